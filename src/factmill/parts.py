@@ -16,9 +16,12 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 _mapper: ContextVar[Mapper] = ContextVar("mapper", default=map)
 
+lane: ContextVar[int] = ContextVar("lane", default=0)
+"""Tells apart the tasks that share a terminal, so that each has a line for its progress."""
+
 
 def spread(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`function` of each item, in order: in this process, or on the run's Dask scheduler."""
+    """`function` of each item, in order: on the run's cores, or on its Dask scheduler."""
     return list(_mapper.get()(function, items))
 
 

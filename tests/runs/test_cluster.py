@@ -65,7 +65,7 @@ def test_local_workers_keep_order_and_pass_on_a_refusal(monkeypatch):
     def refuse(item):
         raise FactmillError(f"not {item}")
 
-    monkeypatch.setattr(cluster, "_MOST_LOCAL_WORKERS", 1)
+    monkeypatch.setattr(cluster, "MOST_WORKERS", 1)
     with cluster.connected("local"):
         items, processes = zip(*spread(lambda item: (item, os.getpid()), range(5)), strict=True)
         with pytest.raises(FactmillError, match="not 7"):

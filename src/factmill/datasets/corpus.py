@@ -21,6 +21,8 @@ from factmill.tables import DOCUMENTS
 logger = logging.getLogger(__name__)
 
 PARTITION_CHARACTERS = 8 * MEGABYTE
+_LEAST_CHARACTERS = 400
+"""A shorter document takes about as long to link as one of this length."""
 
 Members = Iterator[tuple[str, File]]
 """Files, each with its path inside the folder or archive."""
@@ -40,13 +42,14 @@ class Corpus:
         partition: list[Document] = []
         size, any_text = 0, False
         for name, text in self._documents():
-            if size + len(text) > PARTITION_CHARACTERS and size:
+            cost = max(len(text), _LEAST_CHARACTERS)
+            if size + cost > PARTITION_CHARACTERS and size:
                 yield pd.DataFrame(partition, columns=DOCUMENTS.names)
                 partition, size = [], 0
             # Names are composed in the same way, so that an accent matches however it was typed.
             composed = "" if text.isspace() else unicodedata.normalize("NFC", text)
             partition.append(Document(_printable(name), composed))
-            size += len(text)
+            size += cost
             any_text = any_text or bool(composed)
         if not any_text:
             raise FactmillError(

@@ -11,11 +11,10 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from factmill.errors import FactmillError
 from factmill.kb.names import readable
+from factmill.lookup import is_among, positions
 from factmill.tables import FACT
 
 logger = logging.getLogger(__name__)
@@ -55,7 +54,7 @@ def distinct_facts(triples: pd.DataFrame) -> pd.DataFrame:
 def list_entities(triples: pd.DataFrame, *graphs: Graph) -> pd.DataFrame:
     """ENTITIES: all that `triples` and `graphs` name. The first graph to give a name decides."""
     attributes = _attributes(graphs)
-    attributes = attributes[places(attributes["id"], _distinct(triples["relation"])) < 0]
+    attributes = attributes[~is_among(attributes["id"], _distinct(triples["relation"]))]
     ids = _distinct(pd.concat([triples["head"], triples["tail"], attributes["id"]]))
     attributes = _placed(attributes, ids)
     given = _first(attributes, "name", ids)
@@ -102,16 +101,6 @@ def names_of(ids: pd.Series, *graphs: Graph) -> pd.Series:
     return _or_from_ids(given, ids).set_axis(pd.Index(ids))
 
 
-def places(values: pd.Series, among: pd.Series) -> NDArray[np.int32]:
-    """Where each value stands `among` others, or -1. Unlike `isin`, it is quick for millions.
-
-    >>> places(pd.Series(["b", "z"]), pd.Series(["a", "b"])).tolist()
-    [1, -1]
-    """
-    found = pc.index_in(pa.array(values, pa.large_string()), pa.array(among, pa.large_string()))
-    return np.asarray(found.fill_null(-1))
-
-
 def name_from_id(identifier: str) -> str:
     """The last part of an IRI as words. Any other id is its own name.
 
@@ -139,7 +128,7 @@ def _distinct(ids: pd.Series) -> pd.Series:
 
 def _placed(attributes: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
     """The attributes that `ids` have, each with its id's `place` among them."""
-    placed = attributes.assign(place=places(attributes["id"], ids))
+    placed = attributes.assign(place=positions(attributes["id"], ids))
     placed = placed[(placed["place"] >= 0) & (placed["value"] != "")]
     return placed.assign(value=placed["value"].str.normalize("NFC"))
 

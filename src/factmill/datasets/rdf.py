@@ -8,8 +8,9 @@ from sys import intern
 import pandas as pd
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
-from factmill.datasets.graph import ATTRIBUTES, Graph, attributes_of, names_of, places
+from factmill.datasets.graph import ATTRIBUTES, Graph, attributes_of, names_of
 from factmill.datasets.source import File
+from factmill.lookup import is_among
 from factmill.tables import FACT
 
 RDF_SUFFIXES = {".nt", ".nq", ".ttl", ".trig", ".n3", ".rdf"}
@@ -116,6 +117,6 @@ def _with_types(
     types = attributes_of(typed["id"], "types", typed["class"].map(classes))
     # Wikidata labels the entity of a property, and states facts with its direct claim.
     ids = attributes["id"].str.replace(_DIRECT_CLAIM.pattern, r"\1prop/direct/\2", regex=True)
-    in_facts = places(ids, pd.concat([triples[role] for role in FACT])) >= 0
+    in_facts = is_among(ids, pd.concat([triples[role] for role in FACT]))
     is_schema = (ids != attributes["id"]) | ids.isin(classes.index)
     return pd.concat([attributes.assign(id=ids)[in_facts | ~is_schema], types])

@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
+from factmill.tables import PAIR
+
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -28,11 +30,6 @@ def encode(known: Sequence[str] | pd.Series, *columns: pd.Series) -> tuple[Integ
     """The values of `columns`, end to end, as numbers; and what they stand for, `known` first."""
     codes, values = pd.factorize(pd.concat([pd.Series(known, dtype="str"), *columns]))
     return codes[len(known) :], values
-
-
-def is_among(ids: pd.Series | pd.Index, known: pd.Series | pd.Index) -> Flags:
-    """`ids.isin(known)`, without the Python loop over `known` that pandas has for Arrow text."""
-    return np.asarray(pd.Index(known).unique().get_indexer(pd.Index(ids)) >= 0)
 
 
 class Incidence:
@@ -69,10 +66,24 @@ class Incidence:
         start = 0 if end == "head" else len(self.relations)
         return self.roles[:, start : start + self.targets]
 
+    @cached_property
+    def second_roles(self) -> dict[str, tuple[Floats, dict[str, Floats]]]:
+        """For each end, the targets' facts whose entity there could show a second role.
+
+        That is their number, [targets], and by other end how many show each, [targets, targets].
+        """
+        has = {end: self.side(end).sign() for end in PAIR}
+        # An entity with a single fact had no chance to.
+        facts = {end: (self.side(end).T * (self.roles.sum(axis=1) > 1)).tocsr() for end in PAIR}
+        return {
+            end: (own.sum(axis=1), {other: (own @ has[other]).toarray() for other in PAIR})
+            for end, own in facts.items()
+        }
+
     def likeness(self, end: str, other_end: str, traits: csr_array) -> Floats:
         """[targets, targets]: the cosine between the `traits` of the entities in two roles."""
-        one, other = (unit_rows(self.side(e).sign().T @ traits) for e in (end, other_end))
-        return np.asarray((one @ other.T).toarray())
+        sums = {e: unit_rows(self.side(e).T.tocsr().sign() @ traits) for e in {end, other_end}}
+        return np.asarray((sums[end] @ sums[other_end].T).toarray())
 
     def shared_pairs(self, *, reverse: bool = False) -> Floats:
         """[targets, relations]: how many pairs have both relations, or one each way."""

@@ -61,12 +61,10 @@ def _shared_entity(end: str, other_end: str, kb: Incidence) -> Tally:
 
 def _second_roles(end: str, other_end: str, kb: Incidence) -> Tally:
     """Facts whose `end` is also the `other_end` of each relation."""
-    # An entity with a single fact had no chance to show a second role.
-    facts = kb.side(end).T * (kb.roles.sum(axis=1) > 1)
-    shown = {side: (facts @ kb.side(side).sign()).toarray() for side in ("head", "tail")}
+    cases, shown = kb.second_roles[end]
     # Good-Turing: as many facts will show a new role as have shown one that no other fact did.
     lone = sum((counts == 1).sum(axis=1, keepdims=True) for counts in shown.values())
-    return Tally(*np.broadcast_arrays(shown[other_end], facts.sum(axis=1)[:, None], lone))
+    return Tally(*np.broadcast_arrays(shown[other_end], cases[:, None], lone))
 
 
 def _repeated(end: str, kb: Incidence) -> Tally:

@@ -7,10 +7,11 @@ import pandas as pd
 from scipy.linalg import solve
 from scipy.sparse import csr_array
 
-from factmill.kb.incidence import Floats, Integers, count_matrix, is_among
+from factmill.kb.incidence import Floats, Integers, count_matrix
 from factmill.kb.options import TypingOptions
 from factmill.kb.split import FOLDS
 from factmill.kb.type_clues import Clues
+from factmill.lookup import is_among
 from factmill.tables import NO_FOLD
 
 COLUMNS = 1500
@@ -38,11 +39,10 @@ class Typer:
         used, found = clues[:, self.columns], [np.empty((2, 0), dtype=np.int64)]
         for start in range(0, len(ids), BLOCK):
             scores = used[start : start + BLOCK] @ self.weights
-            near_best = scores >= scores.max(axis=1, keepdims=True, initial=0) / 2
-            rows, types = np.nonzero(near_best & (scores > self.least))
-            order = np.lexsort([-scores[rows, types], rows])
-            kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < self.most]
-            found.append(np.stack([rows[kept] + start, types[kept]]))
+            types = np.argsort(-scores, axis=1, kind="stable")[:, : self.most]
+            best = np.take_along_axis(scores, types, axis=1)
+            rows, ranks = np.nonzero((best >= best[:, :1] / 2) & (best > self.least))
+            found.append(np.stack([rows + start, types[rows, ranks]]))
         rows, types = np.concatenate(found, axis=1)
         return pd.DataFrame({"id": ids[rows], "type": self.types[types]}, dtype="str")
 

@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import torch
+import torch._dynamo  # every optimizer imports it, which takes each forked worker a second
 from scipy import sparse
 
 from factmill.bundle import Bundle, Shelf

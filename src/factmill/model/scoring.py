@@ -1,5 +1,6 @@
 """The one scorer: each pair's probabilities from the members that never saw it."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from factmill.model.signals import Block, Material, Signals, candidates
 from factmill.parts import spread
 from factmill.segments import Floats, Ints
 from factmill.tables import EVIDENCE, FACT, FLOOR, SCORES
+from factmill.text.clarity import settings
 
 LOWEST = 1e-4
 """Held-out pairs keep their scores down to this, and the others down to `FLOOR`."""
@@ -39,15 +41,18 @@ def score_with_evidence(extractor: Extractor, inputs: Aligned) -> tuple[pd.DataF
 def _score(extractor: Extractor, inputs: Aligned) -> tuple[pd.DataFrame, pd.DataFrame]:
     blueprint = extractor.blueprint
     graph = surroundings(inputs, blueprint.seed) if blueprint.landmarks else None
-    judged = np.flatnonzero((inputs.pairs["split"] != "train") | inputs.cross_fitted)
-    blocks = Material(inputs, blueprint, graph).blocks(judged)
+    judged = inputs.pairs[(inputs.pairs["split"] != "train") | inputs.cross_fitted]
+    material = Material(replace(inputs, pairs=judged), blueprint, graph)
+    of_rows = settings(inputs.sentences, material.bags.sentence, material.bags.characters)
     wording = Wording.of(inputs.entities, inputs.relation_names)
-    scores, sentences = zip(*spread(partial(_score_block, extractor, wording), blocks), strict=True)
+    blocks = material.blocks(np.arange(len(judged)))
+    scored = spread(partial(_score_block, extractor, wording, of_rows), blocks)
+    scores, sentences = zip(*scored, strict=True)
     return pd.concat(scores, ignore_index=True), pd.concat(sentences, ignore_index=True)
 
 
 def _score_block(
-    extractor: Extractor, wording: Wording, block: Block
+    extractor: Extractor, wording: Wording, of_rows: Ints, block: Block
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     members = extractor.blind_to(block.fold)
     signals = [block.signals(member) for member in members]
@@ -64,7 +69,7 @@ def _score_block(
 
     shown = scores["probability"] >= FLOOR
     pair, relation = pair[shown.to_numpy()], relation[shown.to_numpy()]
-    support = what_is_stated(block, np.mean([one.support for one in signals], axis=0))
+    support = what_is_stated(block, np.mean([one.support for one in signals], axis=0), of_rows)
     best = best_sentences(block, support, pair, relation)
     scores.loc[shown, "stated"] = (best["support"][best["rank"] == 1] >= STATED).to_numpy()
     if prior := members[0].prior:

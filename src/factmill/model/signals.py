@@ -16,11 +16,12 @@ from factmill.model.inputs import Aligned
 from factmill.reader.bags import Bags, Ends
 from factmill.reader.reading import read
 from factmill.segments import Floats, Ints, blocks, bounds_of
-from factmill.text.clarity import clarity, settings
+from factmill.text.clarity import clarity
 
 LEAST_CHANCE = 5e-4
 MOST_CANDIDATES = 100
 """Of one pair, so that a thousand relations cost the combiner no more than a hundred."""
+_ROWS_IN_BLOCK = 32_000
 _CELLS_IN_BLOCK = 4_000_000
 
 
@@ -36,7 +37,6 @@ class Material:
             inputs.sentences, inputs.bags, self.pairs, ends, lexicon.tokeniser(), options
         )
         self.clarity = clarity(inputs.sentences)[self.bags.sentence].to_numpy(np.float32)
-        self.settings = settings(inputs.sentences, self.bags.sentence, self.bags.characters)
 
     def clues(self, pairs: Ints, paths: Paths) -> Clues:
         """What the prior is told of `pairs`, which have these `paths`."""
@@ -49,7 +49,7 @@ class Material:
         """`pairs` in blocks of one split and fold each, with both directions side by side."""
         table = self.pairs.iloc[pairs]
         table = table.assign(pair=pairs, key=pair_hash(table)).sort_values(["key", "head"])
-        budget = _CELLS_IN_BLOCK // len(self.blueprint.relations)
+        budget = min(_ROWS_IN_BLOCK, _CELLS_IN_BLOCK // len(self.blueprint.relations))
         for _, group in table.groupby(["split", "fold"]):
             units = group.groupby("key")["sentences"].agg(["size", "sum"])
             bounds = bounds_of(units["size"].to_numpy())

@@ -13,7 +13,7 @@ from factmill.parts import Parts
 from factmill.reader.options import ReaderOptions
 from factmill.segments import Floats, Ints, bounds_of, ranges
 from factmill.tables import BAG, SPANS
-from factmill.text.bags import locate
+from factmill.text.bags import visit
 from factmill.text.tokens import Tokens
 
 LONGEST_NAME = 8
@@ -95,17 +95,20 @@ class Bags:
     ) -> Self:
         """Tokenise each sentence once, and find each row's names among the tokens."""
         bag, sentence, characters = _rows_by_bag(bags, pairs)
-        tokens: list[Ints] = []
-        windows, spans = np.zeros(characters.shape, np.int64), np.zeros_like(characters)
-        for part, rows, text in locate(sentences, sentence):
+
+        def tokenise(part: pd.DataFrame, rows: Ints, text: Ints) -> tuple[Ints, Ints, Ints]:
             cut = tokeniser(part["text"])
             names = cut.spans(text.repeat(2), characters[rows].reshape(-1, 2))
             names[:, 1] = names[:, 1].clip(max=names[:, 0] + LONGEST_NAME)
-            lengths = cut.lengths[text]
-            window, spans[rows] = _cut_windows(names.reshape(-1, 4), lengths, options)
-            first = sum(map(len, tokens)) + bounds_of(cut.lengths)[text]
-            windows[rows] = window + first[:, None]
-            tokens.append(cut.ids)
+            window, names = _cut_windows(names.reshape(-1, 4), cut.lengths[text], options)
+            window += bounds_of(cut.lengths)[text, None]
+            return cut.ids, window.astype(np.int32), names.astype(np.uint8)
+
+        tokens: list[Ints] = []
+        windows, spans = np.zeros(characters.shape, np.int64), np.zeros(characters.shape, np.uint8)
+        for rows, (ids, window, names) in visit(sentences, sentence, tokenise):
+            windows[rows], spans[rows] = window + np.int64(sum(map(len, tokens))), names
+            tokens.append(ids)
         bounds = bounds_of(np.bincount(bag, minlength=len(pairs)))
         flat = np.concatenate([*tokens, np.zeros(1, np.int32)])
         return cls(flat, tokeniser.edges, bounds, ends, windows, spans, sentence, characters)
@@ -140,13 +143,15 @@ class Bags:
 
 
 def _rows_by_bag(bags: Parts, pairs: pd.DataFrame) -> tuple[Ints, Ints, Ints]:
-    """The bag, sentence id and character spans of all rows, in an order that no partition sets."""
+    """The bag, sentence id and spans of the rows of `pairs`, in an order that no partition sets."""
     key = partial(pd.util.hash_pandas_object, index=False)
     numbers = pd.Index(key(pairs[BAG]))
-    rows = pd.concat(
-        part[["sentence", *SPANS]].assign(bag=numbers.get_indexer(pd.Index(key(part[BAG]))))
-        for part in bags
-    )
+
+    def numbered(part: pd.DataFrame) -> pd.DataFrame:
+        bag = numbers.get_indexer(pd.Index(key(part[BAG])))
+        return part[["sentence", *SPANS]].assign(bag=bag)[bag >= 0]
+
+    rows = bags.map(numbered).concat()
     rows = rows.iloc[np.lexsort((rows["sentence"], rows["bag"]))]
     return rows["bag"].to_numpy(), rows["sentence"].to_numpy(), rows[SPANS].to_numpy(np.int32)
 

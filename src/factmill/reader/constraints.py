@@ -128,6 +128,7 @@ class Forbidden(ConstraintLoss):
         p = logits.sigmoid()
         # Squares too small to matter are dropped, since subnormal products are very slow.
         squares = functional.threshold(p * p, 1e-15, 0.0)
+        powers = torch.stack([p, squares * 0.5**0.5])
         best, places = p.detach().flatten().topk(min(MOST_LIKELY, p.numel()))
         bag, relation = torch.unravel_index(places[best > LIKELY], p.shape)
 
@@ -136,8 +137,9 @@ class Forbidden(ConstraintLoss):
         active = torch.zeros_like(applies["head_is_tail"])
         for kind, members in self.named_buffers():
             forbidden, pairs = members.to(p.dtype), applies[kind].to(p.dtype)
-            for power, factor in ((p, 1.0), (squares, 0.5)):
-                series = series + factor * ((power @ forbidden) * (pairs @ power)).sum()
+            paired = applies[kind].any(dim=1).nonzero()[:, 0]
+            own, others = powers.index_select(1, paired), pairs[paired] @ powers
+            series = series + (own @ forbidden * others).sum()
             broken += pairs[bag][:, bag] * forbidden[relation][:, relation]
             active |= applies[kind]
 

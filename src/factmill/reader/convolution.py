@@ -19,6 +19,7 @@ WIDTH = 3
 POSITION_SIZE = 5
 FARTHEST = 60
 _PLACE_BITS = 0xFF
+_TOKENS_IN_CACHE = 8_192
 
 
 class Convolution(nn.Module):
@@ -50,7 +51,8 @@ class Convolution(nn.Module):
         table, terms = self._tabulate(tokens, distances.clamp(-FARTHEST, FARTHEST) + FARTHEST)
         starts = self._piece_starts(batch)
         pooled: Tensor = _HighestSums.apply(table.float(), terms, starts)  # type: ignore[no-untyped-call]
-        return pooled.view(-1, self.size).tanh()
+        # This is tanh, at a third of the cost of torch's own on a CPU.
+        return pooled.view(-1, self.size).mul(2).sigmoid_().mul(2).sub_(1)
 
     def _piece_starts(self, batch: Batch) -> Tensor:
         return batch.bounds[:-1]
@@ -63,11 +65,12 @@ class Convolution(nn.Module):
         for_words, for_head, for_tail = self.filters.weight.split(sizes, dim=1)
         by_head = functional.conv1d(self.positions[0], for_head, self.filters.bias).T
         by_tail = functional.conv1d(self.positions[1], for_tail).T
-        by_word = self.words(words) @ for_words.permute(1, 2, 0).flatten(1)
-        table = torch.cat([by_head, by_tail, by_word.view(-1, by_head.shape[1])])
+        vectors = self.words(words)
+        by_word = [vectors @ at_offset for at_offset in for_words.permute(2, 1, 0).contiguous()]
+        table = torch.cat([by_head, by_tail, *by_word])
 
-        word = 2 * len(by_head) + WIDTH * word
-        under_filter = [word.roll(1), word + 1, word.roll(-1) + 2]
+        word = 2 * len(by_head) + word
+        under_filter = [word.roll(1), word + len(words), word.roll(-1) + 2 * len(words)]
         return table, torch.stack([distances[:, 0], len(by_head) + distances[:, 1], *under_filter])
 
 
@@ -92,13 +95,18 @@ class _HighestSums(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, table: Tensor, terms: Tensor, starts: Tensor) -> Tensor:
-        sums = functional.embedding_bag(terms.T.contiguous(), table.detach(), mode="sum")
-        piece = torch.repeat_interleave(starts.diff(append=starts.new_tensor([len(sums)])))
-        if ctx.needs_input_grad[0]:
-            place = (torch.arange(len(sums), device=sums.device) - starts[piece]).int()
-            sums.view(torch.int32).bitwise_and_(~_PLACE_BITS).bitwise_or_(place[:, None])
-        highest = sums.new_full((len(starts), sums.shape[1]), -torch.inf)
-        highest.scatter_reduce_(0, piece[:, None].expand_as(sums), sums, "amax")
+        count = terms.shape[1]
+        pieces = torch.repeat_interleave(starts.diff(append=starts.new_tensor([count])))
+        places = (torch.arange(count, device=table.device) - starts[pieces]).int()
+        highest = table.new_full((len(starts), table.shape[1]), -torch.inf)
+        of_tokens = (terms.T.contiguous(), pieces[:, None], places[:, None])
+        for rows, piece, place in zip(
+            *(it.split(_TOKENS_IN_CACHE) for it in of_tokens), strict=True
+        ):
+            sums = functional.embedding_bag(rows, table.detach(), mode="sum")
+            if ctx.needs_input_grad[0]:
+                sums.view(torch.int32).bitwise_and_(~_PLACE_BITS).bitwise_or_(place)
+            highest.scatter_reduce_(0, piece.expand_as(sums), sums, "amax")
         ctx.rows = len(table)
         ctx.save_for_backward(terms, starts, highest)
         return highest
@@ -106,10 +114,11 @@ class _HighestSums(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         terms, starts, highest = ctx.saved_tensors
-        winners = ((highest.view(torch.int32) & _PLACE_BITS) + starts[:, None].int()).flatten()
-        filters = torch.arange(gradient.shape[1], device=gradient.device)
-        of_table = gradient.new_zeros(ctx.rows, len(filters))
-        for rows in terms * len(filters):
-            cells = rows.index_select(0, winners).view_as(gradient).add_(filters)
-            of_table.view(-1).scatter_add_(0, cells.flatten(), gradient.flatten())
-        return of_table, None, None
+        # With a row for each filter, a row's sums stay in the cache and threads can share the rows.
+        gradient = gradient.T.contiguous()
+        winners = starts.new_empty(gradient.shape)
+        winners.copy_((highest.view(torch.int32) & _PLACE_BITS).T).add_(starts)
+        of_table = gradient.new_zeros(len(gradient), ctx.rows)
+        for rows in terms:
+            of_table.scatter_add_(1, rows.expand(len(winners), -1).gather(1, winners), gradient)
+        return of_table.T, None, None

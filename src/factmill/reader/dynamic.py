@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 EMBEDDING_SIZE = 50
+_CELLS_IN_CACHE = 1 << 20
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
@@ -49,9 +50,15 @@ class Generator(nn.Module):
         dynamic = self.first_layer(self.from_context(context))  # [N, width]
         reach = self.graph.sum(dim=1, keepdim=True)  # [C, 1]
         # A positive factor passes through the ReLU, so it is left to the small last product.
-        hidden = (static / reach + dynamic[:, None]).relu_()  # [N, C, width]
-        products: Tensor = (hidden * self.second_layer(sentences)[:, None]).sum(dim=2)  # [N, C]
-        return products @ (reach * self.graph.T)
+        static = (static / reach).T.contiguous()  # [width, C]
+        step = max(1, _CELLS_IN_CACHE // static.numel())
+        products = [
+            (projected[:, None] @ (static + own[:, :, None]).relu_())[:, 0]  # [step, C]
+            for projected, own in zip(
+                self.second_layer(sentences).split(step), dynamic.split(step), strict=True
+            )
+        ]
+        return (torch.cat(products) * reach.T) @ self.graph.T
 
 
 class ClassWeights(nn.Module):

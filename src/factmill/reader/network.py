@@ -52,8 +52,11 @@ ENCODERS: dict[str, Callable[[Lexicon, ReaderOptions], Convolution | Transformer
 
 
 def dropout(values: Tensor, share: float) -> Tensor:
-    """Dropout from uniform draws, which a CPU makes four times faster than Bernoulli ones."""
-    return values * torch.rand_like(values).ge_(share).div_(1 - share)
+    """Dropout that spends one random byte on a value, since a CPU draws slowly."""
+    dropped, count = int(share * 256), values.numel()
+    draws = values.new_empty(count // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    luck = draws.view(torch.uint8)[:count].view(values.shape).to(values.dtype)
+    return values * luck.ge_(dropped).mul_(256 / (256 - dropped))
 
 
 def hide_some(vectors: Tensor, share: float) -> Tensor:

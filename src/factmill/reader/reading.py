@@ -11,8 +11,9 @@ from factmill.reader.network import Reader
 from factmill.reader.trainer import DEVICE, mixed_precision
 from factmill.segments import Floats, Ints, blocks, owners
 
-_TOKENS_AT_ONCE = 16_000
-_CELLS_AT_ONCE = 100_000
+_TOKENS_AT_ONCE = 64_000
+_LEAST_ROW_COST = 24
+"""However short its sentence, a row needs as much memory as this many tokens."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,7 @@ def read(reader: Reader, bags: Bags, rows: Ints, sizes: Ints) -> Reading:
     """Score the bags that `rows` make up, `sizes` of them at a time."""
     # Rows of one sentence go together, since they share words or the whole window.
     order = np.argsort(bags.windows[rows, 0], kind="stable")
-    row_cost = bags.lengths(rows[order]).clip(
-        min=reader.relations * _TOKENS_AT_ONCE // _CELLS_AT_ONCE
-    )
+    row_cost = bags.lengths(rows[order]).clip(min=_LEAST_ROW_COST)
     shared = reader.encoder.shares_windows
     with mixed_precision():
         pieces = [

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from factmill.bundle import Bundle, Shelf
+from factmill.parts import lane
 from factmill.reader.options import Schedule
 from factmill.segments import Floats, Ints
 
@@ -104,7 +105,9 @@ def _run_epoch(
     batches = np.array_split(examples, min(steps, len(examples)))
     lesson.network.train()
     total = torch.zeros((), device=DEVICE)
-    for step, batch in enumerate(tqdm(batches, title, leave=False, disable=None)):
+    for step, batch in enumerate(
+        tqdm(batches, title, leave=False, disable=None, position=lane.get())
+    ):
         with mixed_precision():
             loss = lesson.loss(batch)
         loss.backward()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from factmill.errors import FactmillError, extra
 from factmill.parts import spreading
+from factmill.runs.workers import MOST_WORKERS, Crew, map_on_cores
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _SECONDS_TO_CONNECT = 10
-_MOST_LOCAL_WORKERS = 8
 
 _ONE_AT_A_TIME = threading.Lock()
 """A worker's threads share torch's random state, so tasks that overlapped would not repeat."""
@@ -26,9 +26,10 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @contextmanager
 def connected(scheduler: str | None) -> Iterator[None]:
-    """Let `parts.spread` use the workers of `scheduler`, if there is one."""
+    """Let `parts.spread` use the workers of `scheduler`, or else this machine's cores."""
     if scheduler is None:
-        yield
+        with spreading(map_on_cores):
+            yield
         return
     with ExitStack() as stack:
         client = _connect(scheduler, stack)
@@ -44,7 +45,7 @@ def _connect(scheduler: str, stack: ExitStack) -> "Client":
         from distributed import Client, LocalCluster
     if scheduler == "local":
         cluster = LocalCluster(
-            n_workers=min(os.cpu_count() or 1, _MOST_LOCAL_WORKERS),
+            n_workers=min(os.cpu_count() or 1, MOST_WORKERS),
             threads_per_worker=1,
             memory_limit=0,  # Dask would kill a worker whose fold needs more than an even share
             host="127.0.0.1",
@@ -68,13 +69,12 @@ def _map(client: "Client", function: Callable[[Any], Any], items: Iterable[Any])
     """
     import cloudpickle
     import dask
-    import torch
 
     items = list(items)
     message = cloudpickle.dumps((function, items))
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         work = client.submit(pickle.loads, message, pure=False)
-    call = partial(_call, torch.get_num_threads())
+    call = partial(_call, Crew.of(len(items)).threads)
     calls = [client.submit(call, work, index, pure=False) for index in range(len(items))]
     return list(client.gather(calls))
 

@@ -44,12 +44,14 @@ def fingerprint(location: str, known: Fingerprint | None = None) -> Fingerprint:
         return known
     contents = {}
     for name in files:
+        content = hashlib.sha256()
         try:
             with filesystem.open(name) as stream:
-                content = hashlib.file_digest(stream, "sha256").hexdigest()
+                while piece := stream.read(2**16):  # `file_digest` is slow to start on tiny files
+                    content.update(piece)
         except OSError as error:
             raise FactmillError(f"{name}: cannot be read: {error.strerror or error}.") from None
-        contents[name.removeprefix(top["name"])] = content
+        contents[name.removeprefix(top["name"])] = content.hexdigest()
     return Fingerprint(digest(contents), listing)
 
 

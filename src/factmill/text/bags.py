@@ -1,6 +1,6 @@
 """From linked sentences to the sentences that count, and from those to bags."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from factmill.kb.split import is_held_out
-from factmill.parts import Loader, Parts, spread
+from factmill.parts import Loader, Parts, Result, spread
 from factmill.segments import Ints, owners, ranges
 from factmill.tables import BAGS, LINKS, SENTENCES
 from factmill.text.linking import TOO_FEW
@@ -31,14 +31,24 @@ def list_mentions(sentences: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(pa.table(columns | {"row": lists["id"].value_parent_indices()}).to_pandas())
 
 
-def locate(sentences: Parts, ids: Ints) -> Iterator[tuple[pd.DataFrame, Ints, Ints]]:
-    """Each partition, the places in `ids` of the sentences that it holds, and their rows in it."""
+def visit(
+    sentences: Parts, ids: Ints, look: Callable[[pd.DataFrame, Ints, Ints], Result]
+) -> list[tuple[Ints, Result]]:
+    """For each partition, the places in `ids` of its sentences, and what `look` finds there.
+
+    `look` is given the partition, those places, and each one's row in the partition.
+    """
     order = np.argsort(ids, kind="stable")
     ascending = ids[order]
-    for part in sentences:
+
+    def look_at(load: Loader) -> tuple[Ints, Result]:
+        part = load()
         held = part["sentence"].to_numpy()
         first, last = ascending.searchsorted(held), ascending.searchsorted(held, "right")
-        yield part, order[ranges(first, last - first)], owners(last - first)
+        places = order[ranges(first, last - first)]
+        return places, look(part, places, owners(last - first))
+
+    return spread(look_at, sentences.loaders)
 
 
 def screen_links(links: Parts, skipped_names: pd.DataFrame, options: AlignmentOptions) -> Parts:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from factmill.parts import Parts
 from factmill.segments import Ints
-from factmill.text.bags import locate
+from factmill.text.bags import visit
 
 _CLOSED = r"[.!?。！？।؟][\s\"'”’»)\]^]*$"
 _FRAGMENT_DOUBT = 0.9
@@ -47,10 +47,14 @@ class Setting(IntEnum):
 
 def settings(sentences: Parts, sentence: Ints, spans: Ints) -> Ints:
     """The `Setting` of each row, which has a `sentence` id and `spans` [N, 4]."""
-    found = np.zeros(len(sentence), np.int8)
-    for part, rows, text in locate(sentences, sentence):
+
+    def look(part: pd.DataFrame, rows: Ints, text: Ints) -> Ints:
         texts = part["text"].to_numpy(object)[text]
-        found[rows] = list(map(_setting, texts, *np.sort(spans[rows]).T.tolist()))
+        return np.fromiter(map(_setting, texts, *np.sort(spans[rows]).T.tolist()), np.int8)
+
+    found = np.zeros(len(sentence), np.int8)
+    for rows, own in visit(sentences, sentence, look):
+        found[rows] = own
     return found
 
 

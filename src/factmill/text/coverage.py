@@ -7,6 +7,7 @@ from functools import partial
 
 import pandas as pd
 
+from factmill.lookup import is_among
 from factmill.parts import Parts
 from factmill.tally import tally
 from factmill.text.bags import list_mentions
@@ -38,7 +39,7 @@ def name_counts(
 ) -> Iterator[Row]:
     """The entities found, their mentions by kind, and the names that need the user's eye."""
     names = tally(screened, _count_names, ["kind", "name", "id"])
-    missed = entities.loc[~entities["id"].isin(names["id"]), "name"]
+    missed = entities.loc[~is_among(entities["id"], names["id"]), "name"]
     yield FOUND, len(entities) - len(missed), ""
     yield "entities in no kept sentence", len(missed), "; ".join(missed.iloc[:_EXAMPLES])
     for kind, group in names.groupby("kind"):
@@ -47,7 +48,7 @@ def name_counts(
         yield f"names skipped that {reason}", len(group), _commonest(group)
     unknown = tally(screened, partial(_count_unlinked, 1 + kept // _SAMPLE), ["name"])
     known = pd.concat([entities["name"], names["name"], skipped_names["name"]])
-    unknown = unknown[(unknown["mentions"] > 1) & ~unknown["name"].isin(known)]
+    unknown = unknown[(unknown["mentions"] > 1) & ~is_among(unknown["name"], known)]
     yield "recurring names that the KB lacks, in a sample", len(unknown), _commonest(unknown)
 
 
@@ -55,7 +56,7 @@ def ordinary_name_count(entities: pd.DataFrame, ordinary_words: pd.DataFrame) ->
     """The proper names that are never looked for, as the corpus uses them as ordinary words."""
     words = ordinary_words[ordinary_words["lower"] > ordinary_words["capital"]]
     names = words.assign(name=words["word"].str.capitalize(), mentions=words["lower"])
-    names = names[names["name"].isin(entities["name"])]
+    names = names[is_among(names["name"], entities["name"])]
     return "names skipped that are ordinary words", len(names), _commonest(names)
 
 

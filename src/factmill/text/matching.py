@@ -62,8 +62,15 @@ def _mark(text: str) -> tuple[str, NDArray[np.int64]]:
     """The folded text with its words' edges marked, and where those marks are in it."""
     folded, in_word = _characters()
     codes = _encode(text)
-    edges = np.flatnonzero(np.diff(in_word.take(codes), prepend=False, append=False))
-    return _decode(np.insert(folded.take(codes), edges, _EDGE)), edges + np.arange(len(edges))
+    inside = np.zeros(len(codes) + 2, np.bool_)
+    inside[1:-1] = in_word.take(codes)
+    edges = (inside[1:] != inside[:-1]).nonzero()[0]
+    edges += np.arange(len(edges))
+    is_text = np.ones(len(codes) + len(edges), np.bool_)
+    is_text[edges] = False
+    marked = np.full(len(is_text), _EDGE, np.uint32)
+    marked[is_text] = folded.take(codes)
+    return _decode(marked), edges
 
 
 @cache

@@ -5,12 +5,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from factmill.lookup import positions
+
 
 class Neighbours:
     """The known facts as an undirected graph on the row numbers of `ids`."""
 
     def __init__(self, ids: pd.Series, triples: pd.DataFrame) -> None:
-        self._ids = pd.Index(ids)
+        self._ids = ids
         ends = np.array([self.numbers(triples[role]) for role in ("head", "tail")])
         ends = ends[:, (ends[0] != ends[1]) & (ends >= 0).all(axis=0)]
         rows, columns = np.hstack([ends, ends[::-1]])
@@ -19,7 +21,7 @@ class Neighbours:
 
     def numbers(self, ids: pd.Series) -> NDArray[np.intp]:
         """The row number of each id."""
-        return np.asarray(self._ids.get_indexer(pd.Index(ids)))
+        return positions(ids, self._ids)
 
     def joins(self, heads: NDArray[np.intp], tails: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Whether each pair shares a fact."""

@@ -65,9 +65,9 @@ def _blocks(text: str) -> Iterator[str]:
 
 def _wrap_width(lines: list[str]) -> int:
     """The column at which the lines are wrapped, or 0 if they are not."""
-    lengths = np.sort(np.fromiter(map(len, lines), dtype=np.int64))
-    if not lengths.any():
+    if len(lines) < 2 or not any(lines):
         return 0
+    lengths = np.sort(np.fromiter(map(len, lines), dtype=np.int64))
     characters = lengths.cumsum()
     typical, width = lengths[characters.searchsorted(characters[-1] * np.array([0.6, 0.9]))]
     if typical < 0.8 * width or width > _WIDEST_WRAP or not any(map(_is_closed, lines)):

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from factmill.lookup import is_among
 from factmill.parts import Parts
 from factmill.tables import PAIR
 from factmill.tally import tally
@@ -33,9 +34,8 @@ def skipped_names(
     """The `SKIPPED_NAMES`: "Paul" for a film of that name, or "July" when only places matter."""
     wanted = relation_names.loc[relation_names["wanted"], "relation"]
     is_wanted = known_triples["relation"].isin(wanted) | wanted.empty
-    known, on_topic = (
-        Neighbours(entities["id"], facts) for facts in (known_triples, known_triples[is_wanted])
-    )
+    known = Neighbours(entities["id"], known_triples)
+    on_topic = known if wanted.empty else Neighbours(entities["id"], known_triples[is_wanted])
     names = tally(links, partial(_count_fitting, known, on_topic), ["name", "id"])
     usual = names["fitting"].sum() / max(1, names["mentions"].sum())
     numbers = known.numbers(names["id"])
@@ -47,8 +47,8 @@ def skipped_names(
     misleading = (fitting + 1 < _FIT * usual * chances * names["mentions"]) & _is_weak(
         names["name"], set(ordinary_words["word"])
     )
-    off_topic = names["id"].isin(_off_topic(known_triples, is_wanted))
-    names["reason"] = off_topic.map({True: _OFF_TOPIC, False: _MISLEADING})
+    off_topic = is_among(names["id"], _off_topic(known_triples, is_wanted))
+    names["reason"] = np.where(off_topic, _OFF_TOPIC, _MISLEADING)
     skipped: pd.DataFrame = names[misleading | off_topic]
     return skipped.sort_values("mentions", ascending=False, kind="stable")
 
@@ -78,8 +78,8 @@ def _off_topic(triples: pd.DataFrame, is_wanted: pd.Series) -> pd.Series:
     """The entities of a kind that the listed relations are not about. Other roles tell the kind."""
     roles = triples[~is_wanted].melt("relation", var_name="side", value_name="id")
     roles = roles.value_counts(sort=False).reset_index(name="facts")
-    involved = pd.concat([triples.loc[is_wanted, role].drop_duplicates() for role in PAIR])
-    roles["involved"] = roles["id"].isin(involved)
+    involved = pd.concat([triples.loc[is_wanted, role] for role in PAIR])
+    roles["involved"] = is_among(roles["id"], involved)
     roles["like"] = roles["facts"] * roles.groupby(["relation", "side"])["involved"].transform(
         "mean"
     )

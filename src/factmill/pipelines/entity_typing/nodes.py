@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from factmill.kb.incidence import is_among
 from factmill.kb.options import TypingOptions
 from factmill.kb.type_clues import Clues
 from factmill.kb.types import check_inference, given_types, type_entities
+from factmill.lookup import is_among
 from factmill.parts import Parts
 from factmill.tables import NO_FOLD
 

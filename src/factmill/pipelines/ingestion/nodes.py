@@ -6,8 +6,9 @@ import pandas as pd
 
 from factmill.datasets.corpus import Corpus
 from factmill.datasets.counts import count_kb, counts_table, log_counts
-from factmill.datasets.graph import Graph, distinct_facts, list_entities, name_relations, places
+from factmill.datasets.graph import Graph, distinct_facts, list_entities, name_relations
 from factmill.errors import FactmillError
+from factmill.lookup import is_among
 from factmill.parts import Parts
 from factmill.tables import FACT
 
@@ -20,7 +21,7 @@ def read_kb(
         raise FactmillError("No KB is given. Name it with the parameter `triples`.")
     triples = distinct_facts(kb.triples)
     ids = described.attributes["id"]
-    if len(ids) and not any((places(triples[role], ids) >= 0).any() for role in FACT):
+    if len(ids) and not any(is_among(triples[role], ids).any() for role in FACT):
         raise FactmillError(
             f"The `entities` file has ids such as {ids.iloc[0]!r}, but none that the KB uses, "
             f"such as {triples['head'][0]!r}."

@@ -1,0 +1,24 @@
+"""Looking up millions of ids. pandas would turn each into a Python string first."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Ids = pd.Series | pd.Index
+
+
+def positions(ids: Ids, among: Ids) -> NDArray[np.intp]:
+    """Where each id first stands `among` others, or -1.
+
+    >>> positions(pd.Series(["b", "z"]), pd.Series(["a", "b"])).tolist()
+    [1, -1]
+    """
+    found = pc.index_in(pa.array(ids, pa.large_string()), pa.array(among, pa.large_string()))
+    return np.asarray(found.fill_null(-1), np.intp)
+
+
+def is_among(ids: Ids, known: Ids) -> NDArray[np.bool_]:
+    """Whether each id is one of the `known`."""
+    return positions(ids, known) >= 0

@@ -1,0 +1,114 @@
+"""This machine's cores, as forked processes that start with all that the run has in memory.
+
+Processes scale where threads do not: linking is Python, and a reader's steps are too small to
+share out well.
+"""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+from factmill.errors import FactmillError
+from factmill.parts import lane
+
+MOST_WORKERS = 8
+"""Each holds a partition, a fold or a block in memory."""
+
+
+class Crew(NamedTuple):
+    """How many processes take on some tasks, and how many of torch's threads each task has."""
+
+    workers: int
+    threads: int
+
+    @classmethod
+    def of(cls, tasks: int) -> "Crew":
+        """The crew on this machine."""
+        if tasks < 2 or not _can_fork():
+            return cls(1, cores())
+        # Three folds on two cores end sooner if they all take turns than if one is left for last.
+        workers = min(tasks if tasks < 2 * cores() else cores(), MOST_WORKERS)
+        return cls(workers, max(1, cores() // workers))
+
+
+def cores() -> int:
+    """The cores that a run may use: `OMP_NUM_THREADS`, or else all that it is allowed."""
+    import joblib
+
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else joblib.cpu_count(only_physical_cores=True)
+
+
+def map_on_cores(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """`function` of each item. Only the results are copied between processes."""
+    items = list(items)
+    crew = Crew.of(len(items))
+    if crew.workers == 1:
+        return list(map(function, items))
+    context = multiprocessing.get_context("fork")
+    watched, lifeline = context.Pipe(duplex=False)
+    start = (_Job(function, items, crew), watched, lifeline)
+    with watched, lifeline, ProcessPoolExecutor(crew.workers, context, _start, start) as pool:
+        try:
+            return list(map(pickle.loads, pool.map(_work, range(len(items)))))
+        except BrokenProcessPool:
+            raise FactmillError(
+                "A worker process was killed, most likely for lack of memory. Run again with "
+                "OMP_NUM_THREADS=1 in the environment, so that one process does all."
+            ) from None
+        except BaseException:
+            lifeline.close()
+            raise
+
+
+def _can_fork() -> bool:
+    """Forking is safe on Linux alone, and a forked process cannot use its parent's GPU."""
+    torch = sys.modules.get("torch")
+    has_gpu = torch is not None and torch.cuda.is_available()
+    return sys.platform == "linux" and not has_gpu and not multiprocessing.current_process().daemon
+
+
+class _Job(NamedTuple):
+    function: Callable[[Any], Any]
+    items: Sequence[Any]
+    crew: Crew
+
+    def do(self, index: int) -> bytes:
+        lane.set(index % self.crew.workers)
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(self.crew.threads)
+        # multiprocessing's own pickler would put tensors in shared memory, which containers lack.
+        return pickle.dumps(self.function(self.items[index]))
+
+
+_jobs: list[_Job] = []
+"""In a worker, the one job that it was forked for."""
+
+
+def _start(job: _Job, watched: Connection, lifeline: Connection) -> None:
+    """Tie a new worker's life to the run's, so that none goes on after an error or a kill."""
+    from tqdm import tqdm
+
+    def leave_with_parent() -> None:
+        watched.poll(None)
+        os._exit(1)
+
+    _jobs.append(job)
+    tqdm.set_lock(threading.RLock())  # another thread may have held the parent's at the fork
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    lifeline.close()
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def _work(index: int) -> bytes:
+    # The forked thread would wait for ever on its OpenMP team, which stayed in the parent.
+    with ThreadPoolExecutor(1) as fresh:
+        return fresh.submit(_jobs[0].do, index).result()
