@@ -4,26 +4,28 @@ import argparse
 import json
 import os
 import re
-import subprocess
 import sys
 import time
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 import pandas as pd
+import psutil
 
 ROOT = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
 class Cost:
-    """What one process took."""
+    """What one command took."""
 
     seconds: float
     gigabytes: float
-    """The peak resident memory."""
+    """The peak resident memory, with that of its workers. Pages that they share count once."""
     said: str
 
     @property
@@ -38,22 +40,41 @@ class Cost:
         return json.loads(self.said.splitlines()[-1])
 
 
-def run(*command: object) -> Cost:
-    """Run a command to its end."""
+def run(*command: object, **settings: str) -> Cost:
+    """Run a command to its end, with these `settings` in its environment."""
     started = time.perf_counter()
-    arguments = list(map(str, command))
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, cwd=ROOT) as process:
-        said = process.stdout.read() if process.stdout else ""
+    arguments, environment = list(map(str, command)), os.environ | settings
+    with (
+        psutil.Popen(arguments, stdout=PIPE, text=True, cwd=ROOT, env=environment) as process,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        output, peak = reader.submit(process.stdout.read), 0
+        while wait([output], timeout=1).not_done:
+            peak = max(peak, _family_memory(process))
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"{' '.join(arguments)} failed:\n{said}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1e6, said)
+        sys.exit(f"{' '.join(arguments)} failed:\n{output.result()}")
+    peak = max(peak, 1024 * usage.ru_maxrss)
+    return Cost(time.perf_counter() - started, peak / 1e9, output.result())
 
 
-def factmill(workdir: Path, params: Mapping[str, object], pipeline: str = "__default__") -> Cost:
+def _family_memory(process: psutil.Process) -> int:
+    """The bytes that a process and its workers hold now; zero where `ru_maxrss` tells as much."""
+    try:
+        workers = process.children(recursive=True)
+        return sum(it.memory_full_info().pss for it in [process, *workers]) if workers else 0
+    except psutil.Error:  # one of them has just ended
+        return 0
+
+
+def factmill(
+    workdir: Path, params: Mapping[str, object], pipeline: str = "__default__", *filters: str
+) -> Cost:
     """Run the `factmill` command."""
     given = ",".join(f"{name}={value}" for name, value in {"workdir": workdir, **params}.items())
-    return run(sys.executable, "-m", "factmill", "--pipelines", pipeline, "--params", given)
+    return run(
+        sys.executable, "-m", "factmill", "--pipelines", pipeline, *filters, "--params", given
+    )
 
 
 def wiki_freebase(data: Path) -> dict[str, Path]:

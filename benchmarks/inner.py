@@ -16,6 +16,7 @@ from factmill.model.inputs import Aligned
 from factmill.model.scoring import score
 from factmill.parts import Parts
 from factmill.presets import CONF
+from factmill.runs.cluster import connected
 from factmill.runs.config import ConfigLoader
 from factmill.tables import FACT
 
@@ -52,12 +53,16 @@ def scoring_seconds(workdir: Path) -> float:
     )
     extractor = catalog.load("extractor")
     started = time.perf_counter()
-    score(extractor, test)
+    with connected(None):
+        score(extractor, test)
     return time.perf_counter() - started
 
 
 def decoding_seconds(workdir: Path, count: int) -> float:
-    """Decoding under a real KB and its rules: the run's candidates, multiplied with other tails."""
+    """Decoding under a real KB and its rules, with every candidate over the threshold.
+
+    They are the run's own candidates, multiplied with other tails.
+    """
     catalog, random = catalog_of(workdir), np.random.default_rng(0)
     drawn = catalog.load("scores").sample(4 * count, replace=True, random_state=random)
     tails = drawn.groupby("relation")["tail"].transform(random.permutation)
@@ -65,8 +70,10 @@ def decoding_seconds(workdir: Path, count: int) -> float:
     candidates = candidates.drop_duplicates(FACT).head(count)
     if len(candidates) < count:
         raise ValueError(f"only {len(candidates)} distinct candidates could be drawn")
+    candidates["probability"] = random.uniform(DecodingOptions().threshold, 1, count)
     names = ("triples", "rules", "reviews", "entities", "relation_names")
     tables = [catalog.load(name) for name in names]
     started = time.perf_counter()
-    decode(candidates, *tables, DecodingOptions())
+    with connected(None):
+        decode(candidates, *tables, DecodingOptions())
     return time.perf_counter() - started

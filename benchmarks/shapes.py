@@ -73,7 +73,6 @@ def _one_entity(said: pd.DataFrame) -> pd.DataFrame:
 
 
 SHAPES: dict[str, Callable[[Path, Path], Inputs]] = {
-    "one-corpus": lambda data, _: wiki_freebase(data),
     "ten-corpora": ten_corpora,
     "large-kb": lambda _, folder: _world(folder, entities=1_000_000, facts=5_000_000),
     "many-relations": lambda _, folder: _world(folder, relations=1_000),

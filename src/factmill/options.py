@@ -59,7 +59,7 @@ class Options(Inputs):
     seed: int = Field(default=0, ge=0, lt=2**31)
     """Fixes every random choice."""
     scheduler: str | None = Field(default=None, pattern=r"^(local|(tcp|tls)://.+)$")
-    """`local`, or the `tcp://` address of a Dask scheduler. Without it, one process does all."""
+    """`local`, or the `tcp://` address of a Dask scheduler. Without it, this machine's cores."""
     tracking: bool = True
     """Whether MLflow records the run."""
     force: bool = False

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 import torch
 
+from factmill.reader import convolution, dynamic
 from factmill.reader.convolution import FARTHEST
 from factmill.reader.heads import Votes
+from factmill.reader.network import dropout
 from factmill.text.tokens import HEAD, TAIL
 
 CPU = torch.device("cpu")
@@ -47,7 +49,9 @@ def plain_convolution(encoder, tokens, spans):
 
 @pytest.mark.parametrize("mask_names", [False, True])
 @pytest.mark.parametrize("encoder", ["cnn", "pcnn"])
-def test_convolution(make_reader, make_bags, encoder, mask_names):
+@pytest.mark.parametrize("at_once", [7, 10**6])
+def test_convolution(make_reader, make_bags, encoder, mask_names, at_once, monkeypatch):
+    monkeypatch.setattr(convolution, "_TOKENS_IN_CACHE", at_once)
     reader, lexicon = make_reader(encoder=encoder, mask_names=mask_names)
     bags = make_bags([8], reader.options, lexicon.tokeniser())
     singles = [bags.pack(np.array([row]), shared=False, device=CPU) for row in range(8)]
@@ -56,8 +60,18 @@ def test_convolution(make_reader, make_bags, encoder, mask_names):
     assert_same_values_and_gradients(fast, torch.stack(plain), list(reader.encoder.parameters()))
 
 
-def test_generated_weights(make_reader):
+@pytest.mark.parametrize("share", [0, 0.1, 0.5, 0.95])
+def test_dropout_hides_its_share_and_keeps_the_mean(share):
+    torch.manual_seed(0)
+    kept = dropout(torch.ones(100_001, 9), share)
+    assert (kept == 0).float().mean(dim=0).tolist() == pytest.approx([share] * 9, abs=0.01)
+    assert float(kept.mean()) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("at_once", [1, 10**6])
+def test_generated_weights(make_reader, at_once, monkeypatch):
     """DNNRE's Equations 4 to 7, with the whole matrix of weights built for each pair."""
+    monkeypatch.setattr(dynamic, "_CELLS_IN_CACHE", at_once)
     reader, lexicon = make_reader()
     generator = reader.classifier.generator
     sentences = torch.randn(5, reader.encoder.size)

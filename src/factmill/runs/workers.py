@@ -9,11 +9,13 @@ import os
 import pickle
 import signal
 import sys
-import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from threading import RLock, Thread
 from typing import Any, NamedTuple
 
 from factmill.errors import FactmillError
@@ -32,8 +34,9 @@ class Crew(NamedTuple):
     @classmethod
     def of(cls, tasks: int) -> "Crew":
         """The crew on this machine."""
-        if tasks < 2 or not _can_fork():
-            return cls(1, cores())
+        if min(tasks, cores()) < 2 or not _can_fork():
+            torch = sys.modules.get("torch")
+            return cls(1, torch.get_num_threads() if torch else 1)
         # Three folds on two cores end sooner if they all take turns than if one is left for last.
         workers = min(tasks if tasks < 2 * cores() else cores(), MOST_WORKERS)
         return cls(workers, max(1, cores() // workers))
@@ -54,18 +57,19 @@ def map_on_cores(function: Callable[[Any], Any], items: Iterable[Any]) -> list[A
     if crew.workers == 1:
         return list(map(function, items))
     context = multiprocessing.get_context("fork")
-    watched, lifeline = context.Pipe(duplex=False)
-    start = (_Job(function, items, crew), watched, lifeline)
-    with watched, lifeline, ProcessPoolExecutor(crew.workers, context, _start, start) as pool:
+    recalled, recall = context.Pipe(duplex=False)
+    job = _Job(function, items, crew, recalled)
+    with recalled, recall, ProcessPoolExecutor(crew.workers, context, _start, (job,)) as pool:
         try:
-            return list(map(pickle.loads, pool.map(_work, range(len(items)))))
+            tasks = deque(pool.submit(_work, index) for index in range(len(items)))
+            return [pickle.loads(tasks.popleft().result()) for _ in items]
         except BrokenProcessPool:
             raise FactmillError(
                 "A worker process was killed, most likely for lack of memory. Run again with "
                 "OMP_NUM_THREADS=1 in the environment, so that one process does all."
             ) from None
         except BaseException:
-            lifeline.close()
+            recall.send("stop")
             raise
 
 
@@ -80,6 +84,8 @@ class _Job(NamedTuple):
     function: Callable[[Any], Any]
     items: Sequence[Any]
     crew: Crew
+    recalled: Connection
+    """Has something to read once the run has failed or is interrupted."""
 
     def do(self, index: int) -> bytes:
         lane.set(index % self.crew.workers)
@@ -93,22 +99,27 @@ _jobs: list[_Job] = []
 """In a worker, the one job that it was forked for."""
 
 
-def _start(job: _Job, watched: Connection, lifeline: Connection) -> None:
-    """Tie a new worker's life to the run's, so that none goes on after an error or a kill."""
+def _start(job: _Job) -> None:
+    """Make a new worker one that only its parent stops, and that does not outlive it."""
     from tqdm import tqdm
 
-    def leave_with_parent() -> None:
-        watched.poll(None)
+    def leave_with(parent: BaseProcess) -> None:
+        parent.join()
         os._exit(1)
 
     _jobs.append(job)
-    tqdm.set_lock(threading.RLock())  # another thread may have held the parent's at the fork
+    tqdm.set_lock(RLock())  # another thread may have held the parent's at the fork
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    lifeline.close()
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    Thread(target=leave_with, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
 def _work(index: int) -> bytes:
+    """Do one task, unless the job is recalled first."""
+    (job,) = _jobs
     # The forked thread would wait for ever on its OpenMP team, which stayed in the parent.
     with ThreadPoolExecutor(1) as fresh:
-        return fresh.submit(_jobs[0].do, index).result()
+        task = fresh.submit(job.do, index)
+        while not job.recalled.poll():
+            if wait([task], timeout=0.1).done:
+                return task.result()
+        os._exit(1)
