@@ -34,7 +34,7 @@ class Ours:
     dnnre_epoch: float
     scoring: float
     to_model: float
-    """From the files to a saved `default` model of one epoch, less its word vectors."""
+    """From files to a saved `default` of one epoch, less word vectors, prior and combiner."""
     reader_ap: float
     """The validation AP of that model's reader alone."""
     gigabytes: float
@@ -57,12 +57,15 @@ class Ours:
         vectors = factmill(
             work / "default", {"force": True}, "benchmark", "--nodes", "train_word_vectors"
         )
+        apcnn, dnnre, default = (
+            inner.catalog_of(work / name).load("history") for name in ("apcnn", "dnnre", "default")
+        )
         return cls(
-            epoch=_first_epoch(work / "apcnn")["seconds"],
-            dnnre_epoch=_first_epoch(work / "dnnre")["seconds"],
+            epoch=apcnn["seconds"][0],
+            dnnre_epoch=dnnre["seconds"][0],
             scoring=inner.scoring_seconds(work / "apcnn"),
-            to_model=quick.seconds - vectors.stages["training"],
-            reader_ap=_first_epoch(work / "default")["validation_ap"],
+            to_model=quick.seconds - vectors.stages["training"] - default["seconds"][1:].sum(),
+            reader_ap=default["validation_ap"][0],
             gigabytes=training.gigabytes,
             main_job=main_job.seconds,
             decoding=inner.decoding_seconds(work / "wiki", 10**6),
@@ -101,10 +104,6 @@ def race(given: Namespace, work: Path, main_job: Cost) -> Iterator[tuple[str, li
 
 def _row(measure: str, theirs: float, ours: float) -> Row:
     return {"measure": measure, "OpenNRE": theirs, "factmill": ours, "ratio": theirs / ours}
-
-
-def _first_epoch(workdir: Path) -> pd.Series:
-    return inner.catalog_of(workdir).load("history").iloc[0]
 
 
 def _tokens(workdir: Path) -> int:

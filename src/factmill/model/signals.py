@@ -21,7 +21,7 @@ from factmill.text.clarity import clarity
 LEAST_CHANCE = 5e-4
 MOST_CANDIDATES = 100
 """Of one pair, so that a thousand relations cost the combiner no more than a hundred."""
-_ROWS_IN_BLOCK = 32_000
+_ROWS_IN_BLOCK = 16_000
 _CELLS_IN_BLOCK = 4_000_000
 
 

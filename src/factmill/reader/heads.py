@@ -11,8 +11,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from factmill.segments import bounds_of
-
 _MOST_CELLS = 1 << 21
 
 
@@ -57,19 +55,21 @@ HEADS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 def softmax_under_each_class(weights: Tensor, logits: Tensor, bag: Tensor) -> Tensor:
     """[B, C]: each class's probability when the bag is weighed for that class."""
-    sentences, classes = logits.shape
-    starts = torch.from_numpy(bounds_of(bag.bincount().cpu().numpy())[:-1]).to(bag.device)
-    rows = torch.arange(sentences, device=bag.device)
-    step = max(1, _MOST_CELLS // logits.numel())
-    probabilities = []
+    sizes, classes = bag.bincount(), logits.shape[1]
+    # A bag of one sentence weighs the same for every class.
+    probabilities = logits[sizes.cumsum(0) - 1].softmax(dim=1).clone()
+    several = (sizes > 1).nonzero()[:, 0]
+    rows, starts = (sizes[bag] > 1).nonzero()[:, 0], sizes[several].cumsum(0) - sizes[several]
+    step = max(1, _MOST_CELLS // max(1, len(rows) * classes))
+    weights = weights[rows].T.contiguous()
     for tried in torch.arange(classes, device=bag.device).split(step):
         runs = torch.arange(len(tried), device=bag.device)
         pooled = functional.embedding_bag(
             rows.repeat(len(tried)),
             logits,
-            (runs[:, None] * sentences + starts).flatten(),
+            (runs[:, None] * len(rows) + starts).flatten(),
             mode="sum",
-            per_sample_weights=weights[:, tried].T.flatten(),
+            per_sample_weights=weights[tried].flatten(),
         ).view(len(tried), len(starts), classes)
-        probabilities.append(pooled.softmax(dim=2)[runs, :, tried])
-    return torch.cat(probabilities).T
+        probabilities[several, tried[:, None]] = pooled.softmax(dim=2)[runs, :, tried]
+    return probabilities

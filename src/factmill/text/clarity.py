@@ -49,8 +49,11 @@ def settings(sentences: Parts, sentence: Ints, spans: Ints) -> Ints:
     """The `Setting` of each row, which has a `sentence` id and `spans` [N, 4]."""
 
     def look(part: pd.DataFrame, rows: Ints, text: Ints) -> Ints:
+        cases = pd.DataFrame(np.column_stack([text, np.sort(spans[rows])]))
+        case = cases.groupby(list(cases), sort=False).ngroup()  # a pair's directions are one case
+        text, *ends = cases[~case.duplicated()].to_numpy().T
         texts = part["text"].to_numpy(object)[text]
-        return np.fromiter(map(_setting, texts, *np.sort(spans[rows]).T.tolist()), np.int8)
+        return np.fromiter(map(_setting, texts, *(end.tolist() for end in ends)), np.int8)[case]
 
     found = np.zeros(len(sentence), np.int8)
     for rows, own in visit(sentences, sentence, look):

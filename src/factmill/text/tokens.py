@@ -46,7 +46,7 @@ def split_words(texts: pd.Series) -> tuple[pa.Array, Tokens]:
     >>> words.take(tokens.ids).to_pylist(), tokens.starts.tolist(), tokens.lengths.tolist()
     (['émile', "'", 's', '北', '京', 'émile'], [0, 5, 6, 8, 9, 0], [5, 1])
     """
-    text = " ".join([*texts, ""])
+    text = " ".join([*texts.tolist(), ""])
     kinds = _kinds(np.frombuffer(text.encode("utf-32-le"), np.uint32))
     cuts = np.flatnonzero((kinds != _LETTER) | (np.roll(kinds, 1) != _LETTER))
     is_token = kinds[cuts] != _SPACE
