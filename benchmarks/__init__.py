@@ -1,1 +1,1 @@
-"""Measurements of accuracy, speed and memory. docs/results.md has the figures and commands."""
+"""Measurements of accuracy, speed and memory. See docs/results.md and docs/speed.md."""

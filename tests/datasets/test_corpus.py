@@ -120,10 +120,11 @@ def test_accents_are_composed(tmp_path):
 
 
 def test_partitions_are_bounded_and_in_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(corpus, "PARTITION_CHARACTERS", 10)
-    write(tmp_path, {"d.txt": "x" * 4, "c.txt": "x" * 30, "b.txt": "x" * 5, "a.txt": "x" * 5})
+    monkeypatch.setattr(corpus, "PARTITION_CHARACTERS", 1_000)
+    sizes = {"f": 1, "e": 1, "d": 1, "c": 3_000, "b": 500, "a": 500}
+    write(tmp_path, {f"{name}.txt": "x" * size for name, size in sizes.items()})
     parts = [list(part["document"]) for part in CorpusDataset(str(tmp_path)).load()]
-    assert parts == [["a.txt", "b.txt"], ["c.txt"], ["d.txt"]]
+    assert parts == [["a.txt", "b.txt"], ["c.txt"], ["d.txt", "e.txt"], ["f.txt"]]
 
 
 def test_skipped_files_are_counted_and_named(tmp_path):

@@ -9,6 +9,7 @@ import threading
 import time
 
 import pytest
+import torch
 
 from factmill.errors import FactmillError
 from factmill.parts import spread
@@ -72,6 +73,19 @@ def test_local_workers_keep_order_and_pass_on_a_refusal(monkeypatch):
             spread(refuse, [7])
     assert items == (0, 1, 2, 3, 4)
     assert os.getpid() not in processes
+
+
+def test_local_workers_get_the_threads_of_a_local_run(monkeypatch):
+    def threads(_):
+        return torch.get_num_threads()
+
+    monkeypatch.setattr(cluster, "MOST_WORKERS", 1)
+    monkeypatch.setenv("OMP_NUM_THREADS", "6")
+    with cluster.connected(None):
+        on_cores = spread(threads, range(3))
+    with cluster.connected("local"):
+        assert spread(threads, range(3)) == on_cores
+    assert os.environ["OMP_NUM_THREADS"] == "6"
 
 
 def test_a_scheduler_that_does_not_answer_is_named(mill, workdir, monkeypatch):

@@ -42,8 +42,11 @@ def connected(scheduler: str | None) -> Iterator[None]:
 
 def _connect(scheduler: str, stack: ExitStack) -> "Client":
     with extra("dask", "`scheduler`"):
+        import dask
         from distributed import Client, LocalCluster
     if scheduler == "local":
+        # Dask would limit threads through this process's own environment, which changes results.
+        stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": {}}))
         cluster = LocalCluster(
             n_workers=min(os.cpu_count() or 1, MOST_WORKERS),
             threads_per_worker=1,
