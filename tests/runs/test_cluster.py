@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 
+import joblib
 import pytest
 import torch
 
@@ -80,12 +81,13 @@ def test_local_workers_get_the_threads_of_a_local_run(monkeypatch):
         return torch.get_num_threads()
 
     monkeypatch.setattr(cluster, "MOST_WORKERS", 1)
-    monkeypatch.setenv("OMP_NUM_THREADS", "6")
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(joblib, "cpu_count", lambda **_: 6)
     with cluster.connected(None):
         on_cores = spread(threads, range(3))
     with cluster.connected("local"):
         assert spread(threads, range(3)) == on_cores
-    assert os.environ["OMP_NUM_THREADS"] == "6"
+    assert "OMP_NUM_THREADS" not in os.environ
 
 
 def test_a_scheduler_that_does_not_answer_is_named(mill, workdir, monkeypatch):

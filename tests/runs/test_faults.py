@@ -19,7 +19,10 @@ def snapshot(workdir):
     return {path: path.read_bytes() for path in files}
 
 
-def test_a_run_killed_in_every_stage_gives_the_same_facts(tmp_path, small_job, results):
+def test_a_run_killed_in_every_stage_gives_the_same_facts(
+    tmp_path, small_job, results, monkeypatch
+):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # the renames are counted in one process
     params = ",".join(f"{name}={value}" for name, value in small_job.items())
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     command = [sys.executable, Path(__file__).with_name("kills.py"), "0", params, whole, broken]
