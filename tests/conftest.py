@@ -27,6 +27,11 @@ settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of test names: an archive's hold the time, which differs between workers."""
+    return argname if isinstance(val, bytes) else None
+
+
 class Outcome(NamedTuple):
     code: int
     said: str
