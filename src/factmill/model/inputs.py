@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from factmill.bundle import Bundle
+from factmill.lookup import is_among
 from factmill.parts import Parts
 from factmill.segments import Floats, Ints
 from factmill.tables import BAG, PAIR
@@ -47,8 +48,8 @@ class Aligned:
 
         Types are numbered from one in the order of `names`, and zero fills up.
         """
-        named = pd.Index(pd.concat([self.pairs[role] for role in PAIR]).unique())
-        typing = self.entity_types[named.get_indexer(pd.Index(self.entity_types["id"])) >= 0]
+        named = pd.concat([self.pairs[role] for role in PAIR])
+        typing = self.entity_types[is_among(self.entity_types["id"], named)]
         typing = typing.assign(type=pd.Index(names).get_indexer(pd.Index(typing["type"])) + 1)
         typing = typing.sort_values("type", kind="stable")
         by_entity = typing.groupby(["id", "fold"])

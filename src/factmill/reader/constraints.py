@@ -128,7 +128,7 @@ class Forbidden(ConstraintLoss):
         p = logits.sigmoid()
         # Squares too small to matter are dropped, since subnormal products are very slow.
         squares = functional.threshold(p * p, 1e-15, 0.0)
-        powers = torch.stack([p, squares * 0.5**0.5])
+        powers = torch.stack([p, squares * 0.5**0.5])  # two of the latter make x^2 / 2
         best, places = p.detach().flatten().topk(min(MOST_LIKELY, p.numel()))
         bag, relation = torch.unravel_index(places[best > LIKELY], p.shape)
 
