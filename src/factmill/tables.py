@@ -24,8 +24,11 @@ _FACT = dict.fromkeys(FACT, _TEXT)
 _SPANS = dict.fromkeys(SPANS, pa.int32())
 _SCORED = {"probability": _SHARE, "text_probability": _SHARE}
 
-DOCUMENTS = pa.schema({"document": _TEXT, "text": _TEXT})
-"""Partitioned. A blank line ends a paragraph; single line ends are as the source had them."""
+DOCUMENTS = pa.schema({"document": _TEXT, "text": _TEXT, "columns": _TEXT})
+"""Partitioned. A blank line ends a paragraph; single line ends are as the source had them.
+
+For a row of a table, `columns` says which ones were taken.
+"""
 
 TRIPLES = pa.schema(_FACT)
 """Distinct facts."""

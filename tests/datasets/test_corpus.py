@@ -1,9 +1,11 @@
 import gzip
 import io
 import os
+import re
 import shutil
 import sys
 import tarfile
+import textwrap
 import zipfile
 
 import fsspec
@@ -16,6 +18,8 @@ from factmill.datasets.counts import counts_table
 from factmill.errors import FactmillError
 from factmill.parts import Parts
 from factmill.pipelines.ingestion.nodes import count_inputs
+from factmill.tables import REVIEWS
+from factmill.text.sentences import split_document
 
 MEGABYTE = 2**20
 PDF = b"""%PDF-1.1
@@ -44,7 +48,7 @@ def write(folder, files):
 
 @pytest.mark.parametrize("packing", [None, "zip", "tar", "gztar", "xztar"])
 def test_a_folder_and_its_archives_hold_the_same_documents(tmp_path, packing):
-    files = {"b.TXT": "Zoé\r\nran.".encode("cp1252"), "a/c.txt.gz": gzip.compress(b"Two.")}
+    files = {"b.TXT": "Zoé\r\nran.".encode("utf-16"), "a/c.txt.gz": gzip.compress(b"Two.")}
     path = write(tmp_path / "docs", files | {".git/HEAD": "ref", "a/logo.png": b"\x89"})
     if packing:
         path = shutil.make_archive(str(tmp_path / "docs"), packing, path)
@@ -130,7 +134,7 @@ def test_partitions_are_bounded_and_in_order(tmp_path, monkeypatch):
 def test_skipped_files_are_counted_and_named(tmp_path):
     skipped = {"b.pdf": "damaged", "c.docx": "?", "d.csv": "x,y\n1,2", "e.txt": " \n", "f": b"\0\1"}
     documents = CorpusDataset(str(write(tmp_path, {"a.txt": "One."} | skipped))).load()
-    counts = count_inputs(Parts.of(*documents), counts_table([]))
+    counts = count_inputs(Parts.of(*documents), counts_table([]), REVIEWS.empty_table().to_pandas())
     assert list(counts["count"]) == [1, 5]
     assert counts["examples"][1] == ", ".join(skipped)
 
@@ -139,14 +143,17 @@ def test_skipped_files_are_counted_and_named(tmp_path):
     ("name", "content", "message"),
     [
         ("a.txt", "", "a.txt: holds no text"),
-        ("a.docx", "x", "a.docx: is not one of the document formats"),
+        ("a.doc", "x", "a.doc: is not one of the document formats"),
+        ("a.docx", "x", "a.docx: is not a readable Word file"),
+        ("a.csv", "abstract,body\nOne.,Two.", "the text may be in 'body' or 'abstract'"),
+        ("a.json", '[\n{"text": "a"},\n', "a.json, line 2: is not valid JSON: its list never"),
         ("a.pdf", "x", "a.pdf: is not a readable PDF"),
         ("a.zip", "x", "a.zip: cannot be read"),
         ("a.tar.gz", gzip.compress(b"x"), "a.tar.gz: cannot be read"),
-        ("a.csv", "x,y\n1,2", "a.csv, line 1: needs the columns text"),
+        ("a.csv", "x,y\n1,2", "a.csv, line 1: has no 'text'"),
         ("a.jsonl", '{"text": "a"}\n\n{"text": \n', "a.jsonl, line 3: is not valid JSON"),
         ("a.jsonl", '{"text": "a"}\n"b"', "a.jsonl, line 2: is not a JSON object"),
-        ("a.jsonl", '{"story": "a"}', "a.jsonl, line 1: has no 'text'.*ingestion.text_column"),
+        ("a.jsonl", '{"story": "a"}', "(?s)a.jsonl, line 1: has no 'text'.*text_column"),
         ("a.jsonl", '{"text": 5}', "a.jsonl, line 1: the 'text' is not a string"),
     ],
 )
@@ -197,3 +204,79 @@ def test_a_missing_library_stops_the_run_and_names_its_extra(tmp_path, monkeypat
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(FactmillError, match=f"`{extra}` extra"):
         read(write(tmp_path, {"a.txt": "One.", f"b.{extra}": "Two."}))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", b"One.\r\n" + "Гоголь".encode("koi8-r"), "line 2: is not UTF-8.*encoding="),
+        ("a.txt", "Zoé\n\n".encode() + b"\xa35", "line 3: has a byte that is not UTF-8"),
+        ("a.html", "<p>Zoé ran.".encode("cp1252"), "line 1: is not UTF-8"),
+        ("a.html", '<meta charset="utf-8">Zoé ran.'.encode("cp1252"), "line 1: is not UTF-8"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "Zoé"}'.encode("cp1252"), "line 2: is not UTF-8"),
+    ],
+)
+def test_an_encoding_is_never_guessed_nor_its_file_skipped(tmp_path, name, content, message):
+    with pytest.raises(FactmillError, match=f"{name}, {message}"):
+        read(write(tmp_path, {name: content, "b.txt": "Sound."}))
+
+
+def test_unicode_and_a_declared_charset_come_before_the_named_encoding(tmp_path):
+    files = {
+        "a.txt": "Гоголь".encode("koi8-r"),
+        "b.txt": "Гоголь",
+        "c.html": '<meta charset="windows-1251">Гоголь'.encode("cp1251"),
+        "d.jsonl": '{"text": "Гоголь"}'.encode("koi8-r"),
+    }
+    assert list(read(write(tmp_path, files), encoding="koi8-r").values()) == ["Гоголь"] * 4
+
+
+def test_a_page_that_declares_latin_1_keeps_its_curly_quotes(tmp_path):
+    page = '<meta charset="ISO-8859-1">Zoé’s'.encode("cp1252")
+    assert read(write(tmp_path, {"a.html": page})) == {"a.html": "Zoé’s"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"id": 1,\n"text": "a \\udc00 \\ud83d\\ude00 \\\\ud800"}',
+        '[\n{"id": 1, "text": "a \\udc00 \\ud83d\\ude00 \\\\ud800"}\n]\n',
+        '[{"id": 1,\n"text": "a \\udc00 \\ud83d\\ude00 \\\\ud800"}]',
+    ],
+)
+def test_json_may_break_anywhere_and_hold_half_a_character(tmp_path, content):
+    assert read(write(tmp_path, {"a.json": content})) == {"1": "a \ufffd 😀 \\ud800"}
+
+
+def test_a_word_file_gives_its_text_as_it_stands(tmp_path):
+    def run(text, tag="t"):
+        return f'<w:r><w:{tag} xml:space="preserve">{text}</w:{tag}></w:r>'
+
+    body = (
+        f"<w:p>{run('Mira O')}{run('ss lives in ')}<w:del>{run('Ulm', 'delText')}</w:del>"
+        f"<w:ins>{run('Tarnwick')}</w:ins>{run('.')}</w:p>"
+        f"<w:tbl><w:tr><w:tc><w:p>{run('A &lt;b&gt; cell.')}</w:p></w:tc></w:tr></w:tbl>"
+    )
+    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
+        document = f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>'
+        archive.writestr("word/document.xml", document)
+    assert read(tmp_path) == {"a.docx": "Mira Oss lives in Tarnwick.\n\nA <b> cell."}
+
+
+@pytest.mark.parametrize("width", [36, 44, 60])
+def test_hyphens_in_a_pdf_cut_no_sentence(tmp_path, width):
+    sentences = [
+        "Mira Oss was the first extra-ordinary member of the Orlo-Pell Society in Tarnwick.",
+        "After many long years of under-standing she moved to West Pellia with Jon Brel.",
+        "There she founded the Velto Works and wrote an auto-biography for Brello Press.",
+    ] * 2
+    lines = textwrap.wrap(" ".join(sentences), width)
+    assert any(line.endswith("-") for line in lines)
+    lines = [re.sub(r"-(?=[a-z])", "", line) for line in lines]
+    shown = " ".join(f"({line}) Tj 0 -14 Td" for line in lines).encode()
+    pdf = re.sub(rb"10 50 Td .* ET", b"10 300 Td " + shown + b" ET", PDF).replace(
+        b"300 100", b"600 400"
+    )
+    text = read(write(tmp_path, {"a.pdf": pdf}))["a.pdf"]
+    assert split_document(text, "en")[0] == [re.sub(r"-(?=[a-z])", "", it) for it in sentences]

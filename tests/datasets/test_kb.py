@@ -3,6 +3,7 @@ import gzip
 import io
 import sys
 
+import openpyxl
 import pandas as pd
 import pytest
 from kedro.io import DatasetError
@@ -55,9 +56,11 @@ def test_every_format_gives_the_same_tables(write):
     files = {
         "kb.tsv": table.to_csv(sep="\t", index=False),
         "bare.txt": table.to_csv(sep="\t", index=False, header=False),
-        "semicolons.csv": table.to_csv(sep=";", index=False, lineterminator="\r\n").encode(
-            "cp1252"
-        ),
+        "semicolons.csv": table.to_csv(sep=";", index=False, lineterminator="\r\n"),
+        "kb.json": table.to_json(orient="records", indent=2),
+        "kb.jsonl": table.to_json(orient="records", lines=True),
+        "rows.json": table.to_json(orient="values"),
+        "bom.nt": ntriples.encode("utf-8-sig"),
         "kb.csv.gz": gzip.compress(table[::-1].to_csv(index=False).encode()),
         "kb.xlsx": workbook(
             Notes=[["Mine"]], Facts=[["Our KB", "", ""], [""] * 3, list(table), *FACTS]
@@ -73,7 +76,7 @@ def test_every_format_gives_the_same_tables(write):
     assert list(expected[1]["name"]) == ["Ada Lovelace", "London", "Washington, D.C", "Zoé"]
     assert list(expected[2]["label"]) == ["bornIn", "livesIn"]
     for tables in others:
-        for table, wanted in zip(tables, expected, strict=True):
+        for table, wanted in zip(tables[:3], expected[:3], strict=True):
             pd.testing.assert_frame_equal(table, wanted)
 
 
@@ -83,7 +86,6 @@ def test_every_format_gives_the_same_tables(write):
         TSV,
         TSV.encode("utf-8-sig"),
         TSV.encode("utf-16"),
-        TSV.encode("cp1252"),
         TSV.replace("\n", "\r"),
         TSV.replace("007", "007\0"),
         TSV.replace("\n", "\t\t\n\n\t\t\n"),
@@ -93,6 +95,9 @@ def test_every_format_gives_the_same_tables(write):
         "TARGET|Source|weight|Type\n007|NA|1|knows\nnull|Zoé|2|knows",
         ':START_ID,:END_ID,:TYPE\n"NA","007","knows"\nZoé,null,knows',
         TSV.replace("Zoé", '"Zoé"'),
+        TSV + TSV,
+        TSV.replace("\t", ",").replace("Zoé", '"Zoé" '),
+        TSV.replace("\t", ",").replace("tail", "tail" + "," * 16_000),
     ],
 )
 def test_ordinary_variants_of_a_table_read_alike(write, content):
@@ -102,10 +107,11 @@ def test_ordinary_variants_of_a_table_read_alike(write, content):
 def test_a_legacy_encoding_can_be_named(write):
     path = write("kb.tsv", "Москва\tстолица\tРоссия\n".encode("cp1251"))
     assert ingest(path, encoding="cp1251")[0]["head"][0] == "Москва"
+    assert ingest(write("new.tsv", TSV), encoding="cp1251")[0].to_numpy().tolist() == PLAIN
 
 
 def test_quotes_in_a_plain_tsv_are_text(write):
-    path = write("kb.tsv", '"Weird Al" Yankovic\tsang\t12" single\n"Heroes\tby\tBowie\n')
+    path = write("kb.tsv", '"Weird Al" Yankovic\tsang\t12" single\n"Heroes\tsang\tBowie\n')
     assert list(ingest(path)[0]["head"]) == ['"Heroes', '"Weird Al" Yankovic']
 
 
@@ -208,16 +214,20 @@ def test_published_samples(shared_data):
     [
         ("kb.tsv", "", "kb.tsv: is empty"),
         ("kb.tsv", "head\trelation\ttail\n", "kb.tsv: holds no facts"),
-        ("kb.csv", "\nname,age\nAda,36\n", "line 2: needs the columns head, relation, tail, but"),
+        ("kb.csv", "\nname,age\nAda,36\n", "line 2: needs the columns head, relation and t"),
         (
             "kb.csv",
             "head,relation,tial\na,b,c\n",
-            "line 1: needs the columns .* 'head, relation, t",
+            "line 1: it is not clear .*\nIts columns are 'head', 'relation', 'tial'",
         ),
         ("kb.csv", 'head,relation,tail\n"a\nb",r,c\n\nd,r,\n', "line 5: the tail is missing"),
         ("kb.csv", "head,relation,tail\na,in,Paris, Texas\n", "line 2: has more cells than the h"),
         ("kb.csv", "a,r,b\n" * 60 + "a,r,b,c,d,e\n", "line 61: has more cells"),
         ("kb.csv", 'head,relation,tail\na,r,b\n"a,r,b\n', "line 3: a quotation mark opens"),
+        ("kb.csv", 'head,relation,tail\n"a,r,b\nc "d,r,e\n', "line 2: a quotation mark opens"),
+        ("kb.csv", 'head,relation,tail\n"a,r,b\nc",r,e\n', "line 2: the head runs over several"),
+        ("kb.tsv", TSV.encode("cp1252"), "kb.tsv, line 3: is not UTF-8.*ingestion.encoding"),
+        ("kb.csv", ":START_ID(A),:END_ID(B),:TYPE\n1,1,R\n", "line 2: the id '1' is in both"),
         ("kb.csv", b"\x89PNG\0\0", "kb.csv: is not text"),
         ("kb.tsv.gz", gzip.compress(TSV.encode())[:-9], "kb.tsv.gz: cannot be read"),
         ("kb.xlsx", TSV, "kb.xlsx: is not a valid workbook"),
@@ -260,3 +270,71 @@ def test_a_missing_library_names_its_extra(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
     with pytest.raises(REFUSAL, match="`excel` extra"):
         ingest(write("kb.xlsx", TURTLE))
+
+
+def test_every_sheet_is_read_and_one_that_cannot_be_is_named(write):
+    content = workbook(
+        Births=[["head", "relation", "tail"], ["p1", "born_in", "c1"]],
+        Notes=[["Asked", "who knows", "Sam"], ["Checked", "by hand", "Kim"]],
+        Homes=[["Target", "Source", "Type"], ["c2", "p1", "lives_in"]],
+        Nodes=[["Id", "Label"], ["p1", "Mira Oss"], ["c1", "Tarnwick"]],
+    )
+    triples, entities, _, counts = ingest(write("kb.xlsx", content))
+    assert triples.to_numpy().tolist() == [["p1", "born_in", "c1"], ["p1", "lives_in", "c2"]]
+    assert list(entities["name"]) == ["Tarnwick", "c2", "Mira Oss"]
+    assert "rows in kb.xlsx, sheet Notes left out" in set(counts["what"])
+
+
+def test_a_cell_far_from_the_table_is_refused_before_the_gap_is_filled(write):
+    book = openpyxl.Workbook()
+    book.active.append(["head", "relation", "tail"])
+    book.active["XFD1000000"] = "x"
+    book.save(content := io.BytesIO())
+    with pytest.raises(REFUSAL, match="4 cells scattered over 1,000,000 rows and 16,384 columns"):
+        ingest(write("kb.xlsx", content.getvalue()))
+
+
+def test_the_run_says_how_it_read_the_kb(write):
+    rows = "Weight,To,From,From name,Kind\n1,c1,p1,Mira Oss,born_in\n"
+    assert ingest(write("kb.csv", rows))[3].iloc[0].tolist() == [
+        "facts in kb.csv",
+        1,
+        "head from 'From'; relation from 'Kind'; tail from 'To'; names from 'From name'. "
+        "The first is Mira Oss (p1) | born_in | c1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "name", "aliases", "types"),
+    [
+        ("code:ID(Spy),name:string,:LABEL\n007,Bond,Spy;Man\n", {}, "Bond", [], ["Man", "Spy"]),
+        ('x,xLabel,xAltLabel\n007,Bond,"Jim, JB"\n', {"id_column": "x"}, "Bond", ["JB", "Jim"], []),
+        ("id,title\n007,Bond\n", {}, "Bond", [], []),
+        ("id,label\n007,Spy\n008,Spy\n", {}, "007", [], []),
+        ("id,first,last\n007,James,Bond\n", {"name_column": "first,last"}, "James Bond", [], []),
+        ("Bond,x,007\n", {"id_column": "3", "name_column": "1"}, "Bond", [], []),
+    ],
+)  # fmt: skip
+def test_layouts_of_entities(write, content, options, name, aliases, types):
+    bond = ingest(write("kb.tsv", TSV), write("e.csv", content), **options)[1].iloc[0]
+    assert (bond["id"], bond["name"], bond["aliases"], bond["types"]) == (
+        "007",
+        name,
+        aliases,
+        types,
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["id,forename,surname,title\n007,James,Bond,Commander\n", "code,nom\n007,Bond\n008,Bill\n"],
+)
+def test_entities_whose_names_are_in_doubt_are_refused(write, content):
+    with pytest.raises(REFUSAL, match=r"ingestion\.name_column"):
+        ingest(write("kb.tsv", TSV), write("e.csv", content))
+
+
+def test_relations_may_be_a_table(write):
+    rows = 'Description;Relation;Label\n"Has met; often";knows;is a friend of\n'
+    names = ingest(write("kb.tsv", TSV), None, write("r.csv", rows))[2]
+    assert names.to_numpy().tolist() == [["knows", "is a friend of", True]]

@@ -147,3 +147,10 @@ def test_published_files(shared_data, name, rows, first):
     labelled = LabelledDataset(str(shared_data / name)).load()
     assert (len(labelled.rows), labelled.doubts) == (rows, [])
     assert first in {None, labelled.rows["head"][0]}
+
+
+def test_a_few_rows_with_an_empty_name_are_left_out_and_reported(load, caplog):
+    sound = ["<e1>a</e1> met <e2>b</e2>", "r"]
+    labelled = load(*sound, "<e1> </e1> met <e2>c</e2>", "r", *sound)
+    assert facts(labelled) == [["a", "r", "b"]] * 2
+    assert "line 3: the sentence does not hold both names (1 of 3 rows)" in caplog.text

@@ -92,3 +92,8 @@ def test_no_letter_is_lost_or_moved_into_an_empty_sentence(text):
     kept, others = split_document(text, "en")
     assert all(piece and "\n" not in piece for piece in kept)
     assert sorted(filter(str.isalpha, "".join(kept + others))) == sorted(filter(str.isalpha, text))
+
+
+@pytest.mark.parametrize("bullet", ["•\t", "-\t", "1.\t", "\uf0b7\t", "●\u00a0", "*    "])
+def test_a_tab_after_a_bullet_makes_no_table(bullet):
+    assert sentences("\n".join(bullet + line for line in PROSE)) == PROSE

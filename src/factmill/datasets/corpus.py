@@ -13,8 +13,9 @@ from typing import IO, cast
 import pandas as pd
 
 from factmill.datasets.documents import FORMATS, Document
+from factmill.datasets.locations import list_files, locate
 from factmill.datasets.options import IngestionOptions
-from factmill.datasets.source import MEGABYTE, File, SourceDataset, UnreadableError, locate
+from factmill.datasets.source import MEGABYTE, File, SourceDataset, UnreadableError
 from factmill.errors import FactmillError
 from factmill.tables import DOCUMENTS
 
@@ -41,14 +42,14 @@ class Corpus:
     def __iter__(self) -> Iterator[pd.DataFrame]:
         partition: list[Document] = []
         size, any_text = 0, False
-        for name, text in self._documents():
+        for name, text, columns in self._documents():
             cost = max(len(text), _LEAST_CHARACTERS)
             if size + cost > PARTITION_CHARACTERS and size:
                 yield pd.DataFrame(partition, columns=DOCUMENTS.names)
                 partition, size = [], 0
             # Names are composed in the same way, so that an accent matches however it was typed.
             composed = "" if text.isspace() else unicodedata.normalize("NFC", text)
-            partition.append(Document(_printable(name), composed))
+            partition.append(Document(_printable(name), composed, columns))
             size += cost
             any_text = any_text or bool(composed)
         if not any_text:
@@ -73,11 +74,10 @@ class Corpus:
     def _folder(self) -> Members:
         filesystem, folder = locate(self.filepath)
         root = folder["name"].rstrip("/")
-        for name, info in sorted(filesystem.find(root, detail=True).items()):
+        for name, info in list_files(filesystem, root).items():
             path = name[len(root) :].lstrip("/")
             shown = f"{self.filepath.rstrip('/')}/{path}"
-            # Pipes and devices never end, but a link to a file is as good as the file.
-            if not _is_hidden(path) and (info["type"] == "file" or filesystem.isfile(name)):
+            if not _is_hidden(path):
                 yield path, File.on(filesystem, info, shown, self.options)
 
 

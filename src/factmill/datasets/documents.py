@@ -7,17 +7,12 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import pandas as pd
+from bs4.dammit import EncodingDetector
 
+from factmill.datasets.columns import Table, find_column, has_columns
 from factmill.datasets.jsonlines import read_records
 from factmill.datasets.source import MEGABYTE, File, UnreadableError
-from factmill.datasets.spreadsheet import (
-    TOP_ROWS,
-    find_column,
-    has_columns,
-    parquet_batches,
-    read_table,
-    select,
-)
+from factmill.datasets.spreadsheet import TOP_ROWS, WORKBOOKS, headed, parquet_batches, read_tables
 from factmill.errors import FactmillError, extra
 
 
@@ -26,12 +21,16 @@ class Document(NamedTuple):
 
     document: str
     text: str
+    columns: str = ""
 
 
 Reader = Callable[[File, str], Iterable[Document]]
 """The documents of a file, given the file's path inside the corpus."""
 
-_NOT_PROSE = "head, script, style, noscript, template, svg, nav, pre, sup.reference"
+_NOT_PROSE = (
+    "head, script, style, noscript, template, svg, nav, pre, sup.reference, "
+    "a[href^='#footnote-'], a[href^='#endnote-']"
+)
 _BLOCKS = (
     "p, div, li, dt, dd, tr, h1, h2, h3, h4, h5, h6, blockquote, caption, figcaption, "
     "section, article, header, footer, aside, table, ul, ol, hr"
@@ -45,7 +44,21 @@ def _plain(file: File) -> str:
 
 
 def _html(file: File) -> str:
-    return _prose(file, _plain(file))
+    content = _content(file)
+    charset = EncodingDetector.find_declared_encoding(content, is_html=True)
+    # The HTML standard reads Latin-1 as its superset, which has the curly quotes.
+    return _prose(file, file.decode(content, "cp1252" if charset == "iso-8859-1" else charset))
+
+
+def _word(file: File) -> str:
+    with extra("word", file.name):
+        import mammoth
+    content = file.unzipped(_content(file))
+    try:
+        html = mammoth.convert_to_html(content, convert_image=lambda _: []).value
+    except Exception as error:  # noqa: BLE001 - a damaged file fails anywhere in the library
+        raise UnreadableError(f"{file.name}: is not a readable Word file: {error}") from None
+    return _prose(file, html)
 
 
 def _markdown(file: File) -> str:
@@ -79,8 +92,10 @@ def _pdf(file: File) -> str:
             pages = [page.get_textpage().get_text_range() for page in pdf]
     except PdfiumError as error:
         raise UnreadableError(f"{file.name}: is not a readable PDF: {error}") from None
-    # PDFium marks a word that a hyphen splits across lines with U+FFFE.
-    return "\n".join(pages).replace("\r\n", "\n").replace("\ufffe", "")
+    # PDFium puts U+FFFE in the place of a hyphen and its line end. Before a capital, the hyphen is
+    # part of a name. The line end stays, since lines of one width are the sign of wrapped prose.
+    text = "\n".join(pages).replace("\r\n", "\n")
+    return re.sub("\ufffe(?=(.?))", lambda it: "-" * it[1].isupper() + "\N{SOFT HYPHEN}\n", text)
 
 
 def _content(file: File) -> bytes:
@@ -103,21 +118,20 @@ def _single(read: Callable[[File], str], file: File, path: str) -> Iterator[Docu
 
 
 def _json_rows(file: File, path: str) -> Iterator[Document]:
-    wanted = file.options.text_column or "text"
     records = read_records(file)
     top = list(islice(records, TOP_ROWS))
-    if top and not any(_keys(tuple(record), wanted)[0] for _, record in top):
-        line, record = top[0]
-        raise UnreadableError(
-            f"{file.name}, line {line}: has no {wanted!r}, only {', '.join(record)[:200]!r}. "
-            "Name the documents' key in ingestion.text_column."
-        )
+    if not top:
+        return
+    keys = list(dict.fromkeys(key for _, record in top for key in record))
+    _, columns = _text_column(Table(file, keys, pd.DataFrame(), top[0][0]))
+    wanted = file.options.text_column or "text"
     for line, record in chain(top, records):
         text_key, id_key = _keys(tuple(record), wanted)
         text, name = record.get(text_key or wanted) or "", record.get(id_key or "")
         if not isinstance(text, str):
             raise file.error(line, f"the {text_key!r} is not a string")
-        yield Document(f"{path}:{line}" if name in (None, "") else str(name), _line_ends(text))
+        name = f"{path}:{line}" if name in (None, "") else str(name)
+        yield Document(name, _line_ends(text), columns)
 
 
 @lru_cache(maxsize=64)
@@ -128,18 +142,26 @@ def _keys(keys: tuple[str, ...], text: str) -> list[str | None]:
 
 
 def _table_rows(file: File, path: str) -> Iterator[Document]:
-    wanted = file.options.text_column or "text"
-    tables: Iterable[pd.DataFrame] = (
-        parquet_batches(file)
-        if file.suffix == ".parquet"
-        else [read_table(file, has_columns([wanted]))]
-    )
-    for table in tables:
-        rows = select(file, table, [wanted], ["document"])
-        for line, name, text in zip(rows.index, rows["document"], rows[wanted], strict=True):
+    is_header = has_columns([file.options.text_column or "text"])
+    is_streamed = file.suffix == ".parquet"
+    for table in parquet_batches(file) if is_streamed else headed(read_tables(file, is_header)):
+        at, columns = _text_column(table)
+        texts, names = table.cells[at], table.select([], ["document"])["document"]
+        sheet = table.file.name.removeprefix(file.name)
+        for line, name, text in zip(texts.index, names, texts, strict=True):
             if len(text) > file.options.max_document_mb * MEGABYTE:
-                raise file.error(line, "is longer than ingestion.max_document_mb allows")
-            yield Document(name or f"{path}:{line}", _line_ends(text))
+                raise table.file.error(line, "is longer than ingestion.max_document_mb allows")
+            yield Document(name or f"{path}{sheet}:{line}", _line_ends(text), columns)
+
+
+def _text_column(table: Table) -> tuple[int, str]:
+    """Where the texts are, and in words which columns are taken."""
+    wanted = table.file.options.text_column or "text"
+    if (at := table.column(wanted)) is None:
+        raise table.lacks(f"has no {wanted!r}", "Name the documents' one in ingestion.text_column")
+    ids = find_column(table.header, "document")
+    named = "their lines" if ids is None else table.title(ids)
+    return at, f"text from {table.title(at)}; ids from {named}"
 
 
 def _line_ends(text: str) -> str:
@@ -150,7 +172,8 @@ FORMATS: dict[str, Reader] = {
     **dict.fromkeys([".txt", ".text", ""], partial(_single, _plain)),
     **dict.fromkeys([".md", ".markdown"], partial(_single, _markdown)),
     **dict.fromkeys([".html", ".htm", ".xhtml"], partial(_single, _html)),
+    ".docx": partial(_single, _word),
     ".pdf": partial(_single, _pdf),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], _json_rows),
-    **dict.fromkeys([".csv", ".tsv", ".parquet", ".xlsx"], _table_rows),
+    **dict.fromkeys([".csv", ".tsv", ".parquet", *WORKBOOKS], _table_rows),
 }

@@ -2,10 +2,12 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -21,11 +23,23 @@ logger = logging.getLogger(__name__)
 
 ATTRIBUTES = ["id", "attribute", "value"]
 _IRI = re.compile(r"[a-z][a-z0-9+.-]*://|urn:", re.IGNORECASE)
+_ARTICLE = re.compile(r"https?://[^/]*(?:dbpedia|wikipedia|yago)[^/]*/(?:resource|page|wiki)/(.+)")
+"""The IRIs that end in the title of a Wikipedia article, which may hold a slash."""
+
 _INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 
 
 def _empty(columns: list[str]) -> pd.DataFrame:
     return pd.DataFrame(columns=columns, dtype="str")
+
+
+class Reading(NamedTuple):
+    """How a file or sheet was read."""
+
+    what: str
+    size: int
+    how: str
+    first_fact: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,26 @@ class Graph:
     triples: pd.DataFrame = field(default_factory=partial(_empty, FACT))
     attributes: pd.DataFrame = field(default_factory=partial(_empty, ATTRIBUTES))
     left_out: Mapping[str, int] = field(default_factory=dict)
+    readings: Sequence[Reading] = ()
+
+    @classmethod
+    def join(cls, graphs: Sequence["Graph"]) -> "Graph":
+        """All that the `graphs` say."""
+        return cls(
+            pd.concat([cls().triples, *(it.triples for it in graphs)], ignore_index=True),
+            _attributes([cls(), *graphs]),
+            sum((Counter(it.left_out) for it in graphs), Counter()),
+            [reading for it in graphs for reading in it.readings],
+        )
+
+    def with_reading(self, source: str, how: str) -> "Graph":
+        """The graph with a note of `how` its facts were taken from `source`, and of the first."""
+        if self.triples.empty:
+            return self
+        first = self.triples[FACT].iloc[0].tolist()
+        return replace(
+            self, readings=[Reading(f"facts in {source}", len(self.triples), how, first)]
+        )
 
 
 def attributes_of(ids: pd.Series, attribute: str, values: pd.Series) -> pd.DataFrame:
@@ -106,10 +140,15 @@ def name_from_id(identifier: str) -> str:
 
     >>> name_from_id("http://dbpedia.org/resource/S%C3%A3o_Paulo"), name_from_id("AC/DC")
     ('São Paulo', 'AC/DC')
+    >>> name_from_id("https://en.wikipedia.org/wiki/AC/DC")
+    'AC/DC'
     """
     if not _IRI.match(identifier):
         return identifier
-    last = re.split("[/#]" if "/" in identifier else ":", identifier.rstrip("/#"))[-1]
+    if article := _ARTICLE.match(identifier):
+        last = article[1]
+    else:
+        last = re.split("[/#]" if "/" in identifier else ":", identifier.rstrip("/#"))[-1]
     return unquote(last).replace("_", " ").strip() or identifier
 
 

@@ -1,145 +1,153 @@
 """The user's KB: its triples, its entities, and the relations to extract."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
 
 import pandas as pd
 
-from factmill.datasets.graph import Graph, attributes_of
-from factmill.datasets.rdf import RDF_SUFFIXES, read_rdf
+from factmill.datasets.columns import HeaderTest, Table, column_key
+from factmill.datasets.fact_columns import is_fact_header
+from factmill.datasets.graph import Graph, Reading
+from factmill.datasets.graph_exports import json_tables, network_tables, sparql_table, split_apoc
+from factmill.datasets.jsonlines import read_values
+from factmill.datasets.kb_tables import is_entity_header, read_entities, read_facts
+from factmill.datasets.rdf import RDF_SUFFIXES, graph_of, read_rdf
 from factmill.datasets.source import File, SourceDataset
-from factmill.datasets.spreadsheet import (
-    find_column,
-    has_columns,
-    has_header,
-    read_table,
-    require_cells,
-    select,
-    wrong_columns,
-)
+from factmill.datasets.spreadsheet import WORKBOOKS, read_columns, read_tables
+from factmill.datasets.wikidata import is_wikidata, wikidata_statements
 from factmill.errors import FactmillError
-from factmill.tables import ENTITIES, FACT
+
+_JSON = (".json", ".jsonl", ".ndjson")
 
 
 class TriplesDataset(SourceDataset[Graph]):
-    """A KB as a table of triples, a SPARQL result or RDF. Without a file, an empty one."""
+    """A KB as tables, RDF, or the export of a graph tool. Without a file, an empty one."""
 
     def load(self) -> Graph:
-        """The distinct facts, with the names and types that the file gives."""
+        """The facts, with the names and types that the file gives."""
         if self.filepath is None:
             return Graph()
         file = File.at(self.filepath, self.options)
-        graph = read_rdf(file) if file.suffix in RDF_SUFFIXES else _read_triples(file)
+        is_header = partial(is_fact_header, self.options)
+        graph = _read(file, is_header, partial(_facts_and_entities, is_header))
         if graph.triples.empty:
             raise FactmillError(f"{file.name}: holds no facts that join two entities.")
         return graph
 
 
 class EntitiesDataset(SourceDataset[Graph]):
-    """Names, aliases, types and descriptions, as a table or RDF. Without a file, none."""
+    """Names, aliases, types and descriptions, in any format of a KB. Without a file, none."""
 
     def load(self) -> Graph:
         """A graph that has attributes and no facts."""
         if self.filepath is None:
             return Graph()
         file = File.at(self.filepath, self.options)
-        graph = read_rdf(file) if file.suffix in RDF_SUFFIXES else _read_entities(file)
+        graph = _read(file, partial(is_entity_header, self.options), _entities)
         if graph.attributes.empty:
             raise FactmillError(f"{file.name}: holds no entities.")
-        return Graph(attributes=graph.attributes)
+        readings = [it for it in graph.readings if not it.first_fact]
+        return Graph(attributes=graph.attributes, readings=readings)
 
 
 class RelationsDataset(SourceDataset[pd.DataFrame]):
-    """The relations to extract, one a line, each with an optional label after a tab."""
+    """The relations to extract: a table, or one a line with an optional label after a tab."""
 
     def load(self) -> pd.DataFrame:
         """`relation`, `label`, and the `place` of the line for messages."""
         rows = []
         if self.filepath is not None:
             file = File.at(self.filepath, self.options)
-            for number, line in enumerate(file.text().split("\n"), 1):
-                relation, _, label = (cell.strip() for cell in line.strip().partition("\t"))
-                if relation and not relation.startswith("#"):
-                    rows.append((relation.strip("<>"), label, f"{file.name}, line {number}"))
+            is_binary = file.suffix in (*WORKBOOKS, ".parquet")
+            if is_binary or read_tables(file, _is_relations_header)[0].header:
+                table = read_columns(self.filepath, ["relation"], ["label"], self.options)
+                rows = table[table["relation"] != ""].to_numpy().tolist()
+            else:
+                for number, line in enumerate(file.text().split("\n"), 1):
+                    relation, _, label = (cell.strip() for cell in line.strip().partition("\t"))
+                    if relation and not relation.startswith("#"):
+                        rows.append([relation, label, f"{file.name}, line {number}"])
             if not rows:
                 raise FactmillError(f"{file.name}: is empty. It needs one relation a line.")
-        return pd.DataFrame(rows, columns=["relation", "label", "place"], dtype="str")
+        table = pd.DataFrame(rows, columns=["relation", "label", "place"], dtype="str")
+        return table.assign(relation=table["relation"].str.strip("<>"))
 
 
-def _read_triples(file: File) -> Graph:
-    table = read_table(file, lambda row: has_columns(FACT)(row) or len(_labelled(row)) > 1)
-    if not has_header(table):
-        # A row that names some of the columns is a header with a mistake in it, not a fact.
-        first = table.head(1).to_numpy().ravel().tolist()
-        if (
-            len(first) != len(FACT)
-            or sum(find_column(first, name) is not None for name in FACT) > 1
-        ):
-            raise wrong_columns(file, table, FACT)
-        table = table.set_axis(FACT, axis=1)
-    header = list(table.columns)
-    if not has_columns(FACT)(header):
-        return _from_variables(table)
-    triples = select(file, table, FACT)
-    require_cells(file, triples)
-    triples = triples.apply(_bare)
-    names = [
-        attributes_of(triples[role], "name", table.iloc[:, at]).drop_duplicates()
-        for role in FACT
-        if (at := _label_column(header, header[find_column(header, role) or 0])) is not None
+def _is_relations_header(row: Sequence[str]) -> bool:
+    return "relation" in map(column_key, row)
+
+
+def _read(
+    file: File, is_header: HeaderTest, from_tables: Callable[[Sequence[Table]], Graph]
+) -> Graph:
+    """The graph in a file of any format. Most are tables, or can be seen as tables."""
+    if file.suffix in (".srj", ".srx") or _is_sparql_xml(file):
+        return from_tables([sparql_table(file)])
+    if file.suffix in RDF_SUFFIXES:
+        return read_rdf(file)
+    if file.suffix in (".graphml", ".gexf"):
+        return from_tables(network_tables(file))
+    if file.suffix not in _JSON:
+        is_either = partial(_is_header_or_entities, file, is_header)
+        tables = read_tables(file, is_either if file.suffix in WORKBOOKS else is_header)
+        return from_tables([part for table in tables for part in split_apoc(table)])
+    rest = read_values(file)
+    if (first := next(rest, None)) is None:
+        return Graph()
+    keys = first[1].keys() if isinstance(first[1], dict) else set()
+    if keys & {"@context", "@graph", "@id"}:
+        return read_rdf(file)
+    if keys >= {"head", "results"}:
+        return from_tables([sparql_table(file)])
+    if is_wikidata(first[1]):
+        graph = graph_of(wikidata_statements(file, chain([first], rest)), file.options.language)
+        return graph.with_reading(file.short_name, "read as Wikidata's JSON")
+    return from_tables(json_tables(file, [first, *rest], is_header))
+
+
+def _is_sparql_xml(file: File) -> bool:
+    return file.suffix == ".xml" and b"<sparql" in file.read(1000)
+
+
+def _is_header_or_entities(file: File, is_header: HeaderTest, row: Sequence[str]) -> bool:
+    """A workbook may keep its entities on a sheet of their own, with `id` among the columns."""
+    return is_header(row) or ("id" in map(column_key, row) and is_entity_header(file.options, row))
+
+
+def _facts_and_entities(is_header: HeaderTest, tables: Sequence[Table]) -> Graph:
+    """The facts of each table that has some, and the entities of the others."""
+    of_facts = [table for table in tables if is_header(table.header)]
+    # Beside tables with a header, one without is more likely notes than facts.
+    of_facts = of_facts or [it for it in tables if not it.header and it.cells.shape[1] > 1]
+    if not of_facts or len(tables) == 1:
+        return read_facts(tables[0])
+    graphs = []
+    for table in tables:
+        if any(table is it for it in of_facts):
+            graphs.append(read_facts(table))
+        elif table.header and is_entity_header(table.file.options, table.header):
+            graphs.append(read_entities(table))
+        else:
+            graphs.append(_unread(table))
+    return Graph.join(graphs)
+
+
+def _entities(tables: Sequence[Table]) -> Graph:
+    """The entities of each table that has some. A table of edges may have an `id` too."""
+    options = tables[0].file.options
+    of_entities = [
+        table
+        for table in tables
+        if is_entity_header(options, table.header) and not is_fact_header(options, table.header)
     ]
-    return Graph(triples, pd.concat([Graph().attributes, *names]))
+    if not of_entities:
+        return read_entities(tables[0])
+    return Graph.join(list(map(read_entities, of_entities)))
 
 
-def _from_variables(table: pd.DataFrame) -> Graph:
-    """A SPARQL result: its first variable is the head, and each other one names a relation.
-
-    The variables that count are those with a label column, as the others hold literals.
-    """
-    header = list(table.columns)
-    labelled = _labelled(header)
-    ids = {header[at].lstrip("?"): _bare(table.iloc[:, at]) for at in labelled}
-    heads, *_ = ids.values()
-    triples = pd.concat(
-        pd.DataFrame({"head": heads, "relation": variable, "tail": tails})
-        for variable, tails in list(ids.items())[1:]
+def _unread(table: Table) -> Graph:
+    what = f"rows in {table.file.short_name} left out"
+    return Graph(
+        readings=[Reading(what, len(table.cells), "it has no header of facts or entities")]
     )
-    names = pd.concat(
-        attributes_of(_bare(table.iloc[:, at]), "name", table.iloc[:, label])
-        for at, label in labelled.items()
-    )
-    return Graph(triples[(triples != "").all(axis=1)], names[names["id"] != ""])
-
-
-def _labelled(header: Sequence[str]) -> dict[int, int]:
-    """The places of the columns that have a label column, and of that column."""
-    labels = {at: _label_column(header, name) for at, name in enumerate(header)}
-    return {at: label for at, label in labels.items() if label is not None}
-
-
-def _label_column(header: Sequence[str], name: str) -> int | None:
-    """Where the names of column `name` stand: `cityLabel` for `city`, `head_name` for `head`."""
-    if not any(map(str.isalpha, name)):
-        return None
-    places = (find_column(header, f"{name} {ending}") for ending in ("label", "name"))
-    return next((at for at in places if at is not None), None)
-
-
-def _bare(ids: pd.Series) -> pd.Series:
-    """Ids without the angle brackets that SPARQL and N-Triples put around an IRI."""
-    if not ids.str.startswith("<").any():
-        return ids
-    return ids.str.replace(r"^<(\w+:[^<>\s]+)>$", r"\1", regex=True)
-
-
-def _read_entities(file: File) -> Graph:
-    table = read_table(file, has_columns(["id"]))
-    if not has_header(table) and table.shape[1] == 2:
-        table = table.set_axis(["id", "name"], axis=1)
-    table = select(file, table, ["id"], ENTITIES.names[1:])
-    require_cells(file, table[["id"]])
-    ids = _bare(table["id"])
-    rows = [attributes_of(ids, name, table[name]) for name in ("name", "description")]
-    for name in ("aliases", "types"):
-        values = table[name][table[name] != ""].str.split("|").explode().astype("str").str.strip()
-        rows.append(attributes_of(ids[values.index], name, values))
-    return Graph(attributes=pd.concat(rows))

@@ -70,7 +70,7 @@ def _gather(file: File, examples: Iterable[Example]) -> Labelled:
         for label in row_labels or [""]:
             codes.extend((sentence, *pair, labels[label], *head.span, *tail.span))
     _report_doubts(file, doubts, total)
-    short_name = file.name.rpartition("/")[2]
+    short_name = file.short_name
     ids, graph = _identify(
         pd.DataFrame(list(entities), columns=["id", "name", "type"], dtype="str")
     )

@@ -170,9 +170,10 @@ def _semeval_examples(file: File) -> Iterator[Example]:
         before, *marked = _MARKED.split(_NUMBERED.sub(r"\1", row.strip(), count=1))
         text, mentions = before, {}
         for tag, name, after in zip(marked[::3], marked[1::3], marked[2::3], strict=True):
-            mentions[tag] = Mention("", name.strip(), "", (len(text), len(text) + len(name)))
+            span = (len(text), len(text) + len(name)) if name.strip() else None
+            mentions[tag] = Mention("", name.strip(), "", span)
             text += name + after
-        if len(mentions) != 2 or not all(mention.name for mention in mentions.values()):
+        if len(mentions) != 2:
             raise file.error(line, "needs one name in <e1></e1> and one in <e2></e2>")
         _, label = next(lines, (0, ""))
         if not label or _MARKED.search(label):

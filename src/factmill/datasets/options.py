@@ -1,7 +1,5 @@
 """The settings for reading the files that a user brings."""
 
-import codecs
-
 from pydantic import PositiveInt, field_validator
 
 from factmill.section import Section
@@ -13,8 +11,26 @@ class IngestionOptions(Section):
     language: str = "en"
     """The language of the labels, aliases and descriptions to take from RDF."""
 
-    encoding: str = "windows-1252"
-    """The encoding of those files that are neither UTF-8 nor marked as UTF-16."""
+    encoding: str | None = None
+    """The encoding of those files that are not Unicode and declare none, such as `windows-1252`."""
+
+    head_column: str | None = None
+    """The column of `triples` that holds the heads: its name or, without a header, its number."""
+
+    relation_column: str | None = None
+    """The column of `triples` that holds the relations."""
+
+    tail_column: str | None = None
+    """The column of `triples` that holds the tails. Of several, each names its relation."""
+
+    relation: str | None = None
+    """The relation of every row, for a `triples` table that has no column for it."""
+
+    id_column: str | None = None
+    """The column of `entities` that holds the ids."""
+
+    name_column: str | None = None
+    """The column of `entities` that holds the names. Several are joined by spaces."""
 
     text_column: str | None = None
     """The column that holds a table's documents, if not `text` or another usual name."""
@@ -30,9 +46,9 @@ class IngestionOptions(Section):
 
     @field_validator("encoding")
     @classmethod
-    def _known(cls, encoding: str) -> str:
+    def _known(cls, encoding: str | None) -> str | None:
         try:
-            codecs.lookup(encoding)
+            b"a".decode(encoding or "utf-8", "ignore")
         except LookupError as error:
             raise ValueError(str(error)) from None
         return encoding

@@ -4,7 +4,8 @@ import json
 
 import pandas as pd
 
-from factmill.datasets.source import File, SourceDataset, locate
+from factmill.datasets.locations import locate
+from factmill.datasets.source import File, SourceDataset
 from factmill.datasets.spreadsheet import read_columns
 from factmill.errors import FactmillError
 from factmill.kb.affinity import NEIGHBOUR
@@ -37,7 +38,7 @@ class RulesDataset(SourceDataset[pd.DataFrame]):
 
     def _read_table(self, filepath: str) -> pd.DataFrame:
         required = ["kind", "relation", "holds"]
-        table = _placed(read_columns(filepath, required, ["other", "hard"], self.options), filepath)
+        table = read_columns(filepath, required, ["other", "hard"], self.options)
         table["kind"] = table["kind"].str.lower()
         _require(table, table["kind"].isin(KINDS), f"the kind must be one of {', '.join(KINDS)}")
         has_other = table["kind"].isin([name for name, kind in KINDS.items() if kind.has_other])
@@ -61,7 +62,6 @@ class AffinitiesDataset(SourceDataset[pd.DataFrame]):
         table = read_columns(
             self.filepath, ["relation", "other"], ["weight", "reason"], self.options
         )
-        table = _placed(table, self.filepath)
         _require(table, table["other"] != "", "the `other` is missing")
         written = table["weight"].replace("", str(NEIGHBOUR)).str.replace(",", ".")
         weight = pd.to_numeric(written, errors="coerce").astype(float)
@@ -77,10 +77,6 @@ def require_relations(table: pd.DataFrame, relation_names: pd.DataFrame) -> None
         if len(wrong):
             place, name = wrong.iloc[0][["place", column]]
             raise FactmillError(f"{place}: the KB has no relation {name!r}.")
-
-
-def _placed(table: pd.DataFrame, filepath: str) -> pd.DataFrame:
-    return table.assign(place=[f"{filepath}, line {line}" for line in table.index])
 
 
 def _require(table: pd.DataFrame, sound: "pd.Series[bool]", cause: str) -> None:

@@ -2,11 +2,12 @@
 
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from posixpath import splitext
@@ -17,6 +18,7 @@ from bs4.dammit import UnicodeDammit
 from fsspec.compression import compr
 from kedro.io import AbstractDataset, DatasetError
 
+from factmill.datasets.locations import Info, locate, open_file
 from factmill.datasets.options import IngestionOptions
 from factmill.errors import FactmillError
 
@@ -24,7 +26,7 @@ Content = TypeVar("Content")
 
 MEGABYTE = 2**20
 _BINARY_SHARE = 0.1
-"""Content is not text if more than this share of it is NUL or cannot be decoded."""
+"""Content is not text if more than this share of it is NUL."""
 
 _COMPRESSIONS = {".gz": "gzip", ".tgz": "gzip", ".bz2": "bz2", ".xz": "xz"}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
@@ -96,13 +98,13 @@ class File:
     def on(
         cls,
         filesystem: fsspec.AbstractFileSystem,
-        info: Mapping[str, Any],
+        info: Info,
         name: str,
         options: IngestionOptions,
     ) -> Self:
         """The file that a file system describes with `info`."""
         allowance = Allowance(name, options.max_expansion * max(info["size"] or 0, MEGABYTE))
-        return cls(name, partial(filesystem.open, info["name"]), allowance, options)
+        return cls(name, partial(open_file, filesystem, info["name"]), allowance, options)
 
     @property
     def suffix(self) -> str:
@@ -111,6 +113,11 @@ class File:
         if suffix == ".tgz":
             return ".tar"
         return splitext(stem)[1] if suffix in _COMPRESSIONS else suffix
+
+    @property
+    def short_name(self) -> str:
+        """The name for a report, which must not show a folder, or the password in a URL."""
+        return re.sub(r"\?[^,]*", "", self.name).rpartition("/")[2]
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -130,14 +137,21 @@ class File:
         with self.open() as stream:
             return stream.read(size)
 
-    def decode(self, content: bytes) -> str:
-        r"""The file's `content` as text, with `\n` for every kind of line end."""
-        encodings = ["utf-8", self.options.encoding]
-        text = (content and UnicodeDammit(content, user_encodings=encodings).unicode_markup) or ""
-        if text.count("\0") + text.count("\N{REPLACEMENT CHARACTER}") > _BINARY_SHARE * len(text):
-            raise UnreadableError(
-                f"{self.name}: is not text, or needs its encoding named in ingestion.encoding."
-            )
+    def decode(self, content: bytes, charset: str | None = None, first_line: int = 1) -> str:
+        r"""The file's `content` as text, with `\n` for every kind of line end.
+
+        It must be Unicode, or in the `charset` that it declares, or in the one that the user named.
+        """
+        stated = ["utf-8", charset or self.options.encoding or "utf-8"]
+        read = UnicodeDammit(content, user_encodings=stated)
+        text = (content and read.unicode_markup) or ""
+        # Anything else would be the library's guess.
+        allowed = {read.detector.sniffed_encoding, *map(read.find_codec, stated)}
+        is_guess = read.original_encoding not in allowed or read.contains_replacement_characters
+        if text.count("\0") > _BINARY_SHARE * len(text) or (is_guess and b"\0" in content):
+            raise UnreadableError(f"{self.name}: is not text.")
+        if text and is_guess:
+            raise self._not_unicode(content, stated[-1], first_line)
         return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
     def text(self) -> str:
@@ -148,20 +162,32 @@ class File:
         """The error for a mistake on one line."""
         return FactmillError(f"{self.name}, line {line}: {cause}.")
 
+    def unzipped(self, packed: bytes) -> io.BytesIO:
+        """A workbook or Word file as a stream, once what it unpacks to has been paid for."""
+        content = io.BytesIO(packed)
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(content) as archive:
+            self.allowance.spend(sum(part.file_size for part in archive.filelist))
+        content.seek(0)
+        return content
+
+    def _not_unicode(self, content: bytes, tried: str, first_line: int) -> FactmillError:
+        sound = re.split("[\udc80-\udcff]", content.decode(errors="surrogateescape"), maxsplit=1)[0]
+        if sound.isascii():
+            nor = "" if tried == "utf-8" else f", nor {tried}"
+            cause = (
+                f"is not UTF-8{nor}. Save it as UTF-8, or name its encoding, as in "
+                "ingestion.encoding=windows-1252 (Western Europe), cp1251 or gb18030"
+            )
+        else:
+            cause = (
+                "has a byte that is not UTF-8, as the text before it is. Mend that character. "
+                "ingestion.encoding is for files that are wholly in another encoding"
+            )
+        return self.error(first_line + len(f"{sound}.".encode().splitlines()) - 1, cause)
+
     def _split_name(self) -> tuple[str, str]:
         name = self.name.lower()
         return splitext(name.partition("?")[0] if "://" in name else name)
-
-
-def locate(filepath: str) -> tuple[fsspec.AbstractFileSystem, Mapping[str, Any]]:
-    """The file system of a path or URL, and its description of what lies there."""
-    try:
-        filesystem, path = fsspec.url_to_fs(filepath)
-        return filesystem, filesystem.info(path)
-    except FileNotFoundError:
-        raise FactmillError(f"{filepath}: no such file or folder.") from None
-    except (OSError, ValueError, ImportError) as error:
-        raise FactmillError(f"{filepath}: cannot be opened: {error}.") from None
 
 
 class _Metered(io.RawIOBase):

@@ -1,41 +1,41 @@
-"""Tables as people save them: CSV and TSV, Excel and Parquet, with every cell as text."""
+"""Tables as people save them: CSV and TSV, workbooks and Parquet, with every cell as text."""
 
 import csv
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from factmill.datasets.columns import LIST_MARK, HeaderTest, Table, has_columns
 from factmill.datasets.options import IngestionOptions
 from factmill.datasets.source import File, UnreadableError
 from factmill.errors import FactmillError, extra
 
-HeaderTest = Callable[[Sequence[str]], bool]
+Row = tuple[int, Sequence[str]]
+"""A line's number, and its cells."""
 
-_SYNONYMS = {
-    "head": "subject source s subj from start startid src headid sourceid subjectid entity1 item",
-    "relation": "predicate property p prop rel relationship relationtype relationid type label",
-    "tail": "object target o obj to end endid dst tailid targetid objectid entity2 value",
-    "id": "entityid entity iri uri item qid identifier name",
-    "name": "label preflabel entityname entitylabel itemlabel title",
-    "aliases": "alias synonyms altlabel altlabels itemaltlabel",
-    "types": "type class classes category",
-    "description": "itemdescription comment",
-    "document": "id documentid docid url path filename file title name",
-    "text": "content contents body article abstract sentence",
-}
-_DELIMITERS = "\t;,|"
 TOP_ROWS = 50
 """How far down a header is looked for, below titles and notes."""
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+_DELIMITERS = "\t;,|"
 _QUOTED_CELL = re.compile(r'"(?<![^\t\n]")(?:[^"]++|"")*+"(?![^\t\n])')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_ROWS_AT_ONCE = 2**15
+_SMALL_GRID = 5_000_000
+_MOST_CELLS_PER_FILLED = 200
+
+csv.field_size_limit(2**31 - 1)  # a cell may be a whole document
 
 
 def read_columns(
@@ -44,118 +44,119 @@ def read_columns(
     optional: Sequence[str] = (),
     options: IngestionOptions | None = None,
 ) -> pd.DataFrame:
-    """The named columns of a table as text, indexed by the file's line numbers.
-
-    An optional column that the file lacks is empty.
-    """
-    file = File.at(filepath, options)
-    return select(file, read_table(file, has_columns(required)), required, optional)
-
-
-def read_table(file: File, is_header: HeaderTest) -> pd.DataFrame:
-    """The rows that are not empty, below the header that `is_header` finds, indexed by line.
-
-    Where it finds none, the columns are numbered, and only titles are left out.
-    """
-    if file.suffix == ".parquet":
-        table = pd.concat(parquet_batches(file))
-    elif file.suffix in {".xlsx", ".xlsm", ".xls", ".ods"}:
-        table = _read_workbook(file, is_header)
-    else:
-        table = _read_delimited(file, is_header)
-    return table[(table != "").any(axis=1)]
-
-
-def select(
-    file: File, table: pd.DataFrame, required: Sequence[str], optional: Sequence[str] = ()
-) -> pd.DataFrame:
-    """The columns of `table` that go by the wanted names, or by their usual synonyms."""
-    header = [str(name) for name in table.columns]
-    if not has_columns(required)(header):
-        raise wrong_columns(file, table, required)
-    places = {name: find_column(header, name) for name in [*required, *optional]}
-    columns = {name: "" if at is None else table.iloc[:, at] for name, at in places.items()}
-    return pd.DataFrame(columns, index=table.index, dtype="str")
-
-
-def wrong_columns(file: File, table: pd.DataFrame, required: Sequence[str]) -> UnreadableError:
-    """The error for a table that lacks a `required` column."""
-    if table.empty:
-        return UnreadableError(
-            f"{file.name}: is empty. It needs the columns {', '.join(required)}."
-        )
-    line, found = (1, table.columns) if has_header(table) else (table.index[0], table.iloc[0])
-    return UnreadableError(
-        f"{file.name}, line {line}: needs the columns {', '.join(required)}, "
-        f"but has {', '.join(found)[:200]!r}."
+    """The named columns of a file's tables, with each row's `place` for messages."""
+    tables = headed(read_tables(File.at(filepath, options), has_columns(required)))
+    return pd.concat(
+        [
+            table.select(required, optional).assign(
+                place=[f"{table.file.name}, line {line}" for line in table.cells.index]
+            )
+            for table in tables
+        ],
+        ignore_index=True,
     )
 
 
-def require_cells(file: File, table: pd.DataFrame) -> None:
-    """Refuse a table that has an empty cell."""
-    for name in table.columns:
-        if (empty := table[name] == "").any():
-            raise file.error(empty.idxmax(), f"the {name} is missing")
+def read_tables(file: File, is_header: HeaderTest) -> list[Table]:
+    """A file's table, or one for each sheet, below the header that `is_header` finds."""
+    if file.suffix == ".parquet":
+        batches = list(parquet_batches(file))
+        cells = pd.concat(batch.cells for batch in batches)
+        return [replace(batches[0], cells=cells[(cells != "").any(axis=1)])]
+    if file.suffix in WORKBOOKS:
+        return _read_workbook(file, is_header)
+    return [_read_delimited(file, is_header)]
 
 
-def has_header(table: pd.DataFrame) -> bool:
-    """Whether `read_table` found names for the columns."""
-    return not pd.api.types.is_integer_dtype(table.columns)
+def headed(tables: Sequence[Table]) -> Sequence[Table]:
+    """The tables that have a header; without any, the first, to say what it lacks."""
+    return [table for table in tables if table.header] or tables[:1]
 
 
-def has_columns(required: Sequence[str]) -> HeaderTest:
-    """The test of whether a row names all the `required` columns."""
-    return lambda row: all(find_column(row, name) is not None for name in required)
+def table_of(file: File, rows: Iterable[Row], is_header: HeaderTest) -> Table:
+    """The table that `rows` hold. Without a header, only titles are left out."""
+    cells = _grid(file, rows)
+    top = cells.head(TOP_ROWS)
+    filled = (top != "").to_numpy()
+    for at, row in enumerate(top.to_numpy().tolist()):
+        # Below two rows of its own shape, a row of words such as "source" is one more of them.
+        if is_header(row) and not (at > 1 and (filled[at - 2 : at] == filled[at]).all()):
+            below = cells.iloc[at + 1 :]
+            below = below[(below != row).any(axis=1)]  # files that were joined repeat their header
+            return Table(file, row, below, int(cells.index[at]))
+    wide = (cells != "").sum(axis=1).gt(1).cummax()
+    cells = cells[wide] if wide.any() else cells
+    used = cells.loc[:, (cells != "").any()]
+    return Table(file, [], used.set_axis(range(used.shape[1]), axis=1))
 
 
-def find_column(header: Sequence[str], name: str) -> int | None:
-    """Where `name` or else a usual synonym stands, whatever its case and punctuation.
-
-    >>> find_column([":START_ID", "Subject", "?object"], "tail")
-    2
-    """
-    keys = [_key(cell) for cell in header]
-    spellings = [_key(name), *_SYNONYMS.get(name, "").split()]
-    return next((keys.index(spelling) for spelling in spellings if spelling in keys), None)
-
-
-def parquet_batches(file: File) -> Iterator[pd.DataFrame]:
-    """A Parquet file's rows as text, some at a time, numbered from 1. Lists are joined by `|`."""
+def parquet_batches(file: File) -> Iterator[Table]:
+    """A Parquet file's rows, some at a time, numbered from 1."""
     with file.open() as stream:
         try:
             parquet, done = pq.ParquetFile(stream), 0
+            header = parquet.schema_arrow.names
             if not parquet.metadata.num_rows:
-                yield pd.DataFrame(columns=parquet.schema_arrow.names, dtype="str")
+                yield Table(file, header, pd.DataFrame(columns=range(len(header)), dtype="str"))
             for batch in parquet.iter_batches(batch_size=4096):
-                cells = pa.table([_as_text(column) for column in batch.columns], batch.schema.names)
-                yield cells.to_pandas().set_axis(pd.RangeIndex(len(batch)) + done + 1)
+                cells = pd.DataFrame(dict(enumerate(map(_as_text, batch.columns))))
+                yield Table(file, header, cells.set_axis(cells.index + done + 1))
                 done += len(batch)
         except pa.ArrowException as error:
             raise UnreadableError(f"{file.name}: is not valid Parquet: {error}") from None
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()
-
-
-def _as_text(column: pa.Array) -> pa.Array:
+def _as_text(column: pa.Array) -> pd.Series:
     try:
         if pa.types.is_nested(column.type):
-            column = pc.binary_join(column.cast(pa.list_(pa.string())), "|")
-        return pc.utf8_trim_whitespace(column.cast(pa.string()).fill_null(""))
+            column = pc.binary_join(column.cast(pa.list_(pa.string())), LIST_MARK)
+        text = pc.utf8_trim_whitespace(column.cast(pa.string()).fill_null(""))
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         # Records and images have no text, and are no reason to refuse the other columns.
-        return pa.repeat("", len(column))
+        text = pa.repeat("", len(column))
+    return pd.Series(text, dtype="str")
 
 
-def _read_workbook(file: File, is_header: HeaderTest) -> pd.DataFrame:
-    """The first sheet that has the header, or else the first sheet."""
+def _grid(file: File, rows: Iterable[Row]) -> pd.DataFrame:
+    """The rows and columns that hold anything. Empty cells cost nothing until then."""
+    rows, batches = iter(rows), []
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        lines, cells = zip(*batch, strict=True)
+        lists = pa.array(cells, pa.large_list(pa.large_string()))
+        texts, owners = pc.utf8_trim_whitespace(lists.values), lists.value_parent_indices()
+        places = np.arange(len(texts)) - np.asarray(lists.offsets)[owners]
+        found = pa.table({"line": np.array(lines)[owners], "column": places, "text": texts})
+        batches.append(found.filter(pc.not_equal(texts, "")))
+    if not sum(map(len, batches)):
+        return pd.DataFrame(dtype="str")
+    filled = pa.concat_tables(batches)
+    (row, lines), (column, used) = (
+        pd.factorize(filled[axis].to_numpy(), sort=True) for axis in ("line", "column")
+    )
+    _refuse_sparse(file, len(lines), len(used), len(filled))
+    sources = np.full((len(used), len(lines)), len(filled))
+    sources[column, row] = np.arange(len(filled))
+    texts = pa.concat_arrays([*filled["text"].chunks, pa.array([""], pa.large_string())])
+    return pd.DataFrame(
+        {at: pd.array(texts.take(source), "str") for at, source in enumerate(sources)}, lines
+    )
+
+
+def _refuse_sparse(file: File, rows: int, columns: int, filled: int) -> None:
+    if rows * columns > max(_SMALL_GRID, _MOST_CELLS_PER_FILLED * filled):
+        raise FactmillError(
+            f"{file.name}: has {filled:,} cells scattered over {rows:,} rows and {columns:,} "
+            "columns. Delete those that lie far from the table."
+        )
+
+
+def _read_workbook(file: File, is_header: HeaderTest) -> list[Table]:
     with extra("excel", file.name):
         from python_calamine import CalamineError
-    content = io.BytesIO(file.read())
+    content = file.unzipped(file.read())
     try:
-        if zipfile.is_zipfile(content):
-            file.allowance.spend(sum(part.file_size for part in zipfile.ZipFile(content).filelist))
+        if file.suffix.startswith(".xls") and zipfile.is_zipfile(content):
+            _refuse_far_cells(file, zipfile.ZipFile(content))
         content.seek(0)
         # pandas calls calamine in a way that calamine has deprecated.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -165,76 +166,75 @@ def _read_workbook(file: File, is_header: HeaderTest) -> pd.DataFrame:
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UnreadableError(f"{file.name}: is not a valid workbook: {error}.") from None
     tables = [
-        _under_header(cells.fillna("").set_axis(cells.index + 1), is_header)
-        for cells in sheets.values()
+        table_of(
+            replace(file, name=f"{file.name}, sheet {name}") if len(sheets) > 1 else file,
+            enumerate(cells.fillna("").to_numpy().tolist(), 1),
+            is_header,
+        )
+        for name, cells in sheets.items()
     ]
-    return next(filter(has_header, tables), tables[0])
+    return [table for table in tables if table.header or len(table.cells)] or tables[:1]
 
 
-def _read_delimited(file: File, is_header: HeaderTest) -> pd.DataFrame:
+def _refuse_far_cells(file: File, workbook: zipfile.ZipFile) -> None:
+    """Calamine reserves memory for every cell between a sheet's corners."""
+    for name in filter(re.compile(r"worksheets/[^/]+$").search, workbook.namelist()):
+        if cells := _FILLED_CELL.findall(workbook.read(name)):
+            letters, numbers = zip(*cells, strict=True)
+            last = max(set(letters), key=lambda column: (len(column), column))
+            columns = sum((letter - 64) * 26**power for power, letter in enumerate(last[::-1]))
+            _refuse_sparse(file, max(map(int, numbers)), columns, len(cells))
+
+
+def _read_delimited(file: File, is_header: HeaderTest) -> Table:
     text = file.text()
     top = [line[:10_000] for line in islice(io.StringIO(text[:1_000_000]), TOP_ROWS)]
     samples = {
         mark: [next(csv.reader([line], delimiter=mark)) for line in top] for mark in _DELIMITERS
     }
-    delimiter = next(
-        (mark for mark, rows in samples.items() if any(map(is_header, rows))),
-        max(samples, key=lambda mark: sum(len(row) > 1 for row in samples[mark])),
+    delimiter = max(
+        samples,
+        key=lambda mark: (
+            max((len(row) for row in samples[mark] if is_header(row)), default=0),
+            sum(len(row) > 1 for row in samples[mark]),
+        ),
     )
-    # Spreadsheets quote the cells of a TSV file, but most programs write them as they are.
-    quoted = '"' in text and (delimiter != "\t" or '"' not in _QUOTED_CELL.sub("", text))
-    width = max((line.count(delimiter) for line in top), default=0) + 2
-    cells = _split(file, text, delimiter, width, quoted=quoted)
-    table = _under_header(cells, is_header)
-    if has_header(table):
-        _refuse_spilt_cells(file, table, delimiter)
-    return table
-
-
-def _split(file: File, text: str, delimiter: str, width: int, *, quoted: bool) -> pd.DataFrame:
-    """The cells of `text`, indexed by the line on which their row starts."""
-    try:
-        cells = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=delimiter,
-            names=range(width),
-            dtype=str,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        )
-    except pd.errors.ParserError as error:
-        raise _parser_error(file, str(error)) from None
-    heights = pd.Series(1, index=cells.index)
-    if quoted:
-        heights += sum(cells[column].str.count("\n") for column in cells)
-    return cells.set_axis(heights.cumsum() - heights + 1)
-
-
-def _parser_error(file: File, message: str) -> FactmillError:
-    if found := re.search(r"inside string starting at row (\d+)", message):
-        return file.error(int(found[1]) + 1, "a quotation mark opens a cell and never closes it")
-    if found := re.search(r"fields in line (\d+)", message):
-        return file.error(found[1], "has more cells than the lines above")
-    return UnreadableError(f"{file.name}: is not a table.")
-
-
-def _under_header(cells: pd.DataFrame, is_header: HeaderTest) -> pd.DataFrame:
-    cells = pd.DataFrame({at: cells[at].astype("str").str.strip() for at in cells}, cells.index)
-    for at, row in enumerate(cells.head(TOP_ROWS).to_numpy().tolist()):
-        if is_header(row):
-            return cells.iloc[at + 1 :].set_axis(row, axis=1)
-    filled = cells != ""
-    below_titles = filled.sum(axis=1).gt(1).cummax()
-    return cells.loc[below_titles if below_titles.any() else slice(None), filled.any()]
-
-
-def _refuse_spilt_cells(file: File, table: pd.DataFrame, delimiter: str) -> None:
-    """A cell beyond the header's last is the sign of a delimiter inside a cell without quotes."""
-    named = max(at for at, name in enumerate(table.columns) if name) + 1
-    if (spilt := (table.iloc[:, named:] != "").any(axis=1)).any():
+    table = table_of(file, _split(file, text, delimiter), is_header)
+    # A cell beyond the header's last is the sign of a delimiter inside a cell without quotes.
+    named = max((at + 1 for at, name in enumerate(table.header) if name), default=None)
+    if named and (spilt := (table.cells.iloc[:, named:] != "").any(axis=1)).any():
         raise file.error(
             spilt.idxmax(),
             f"has more cells than the header. Put a cell that holds {delimiter!r} in double quotes",
         )
+    return table
+
+
+def _split(file: File, text: str, delimiter: str) -> Iterator[Row]:
+    """The cells of `text`, by the line on which their row starts."""
+    lines = text.split("\n")
+    # Spreadsheets quote the cells of a TSV file, but most programs write them as they are.
+    if '"' not in text or (delimiter == "\t" and '"' in _QUOTED_CELL.sub("", text)):
+        yield from enumerate((line.split(delimiter) for line in lines), 1)
+        return
+    ended = (f"{line}\n" for line in lines)
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while (line := reader.line_num + 1) <= len(lines):
+        try:
+            yield line, next(reader)
+        except csv.Error as error:
+            if reader.line_num > line or "end of data" in str(error):
+                cause = "a quotation mark opens a cell and never closes it"
+                raise file.error(line, cause) from None
+            yield line, _typed_cells(lines[line - 1], delimiter)
+
+
+def _typed_cells(line: str, delimiter: str) -> list[str]:
+    """The cells of a line that has something after a closing quotation mark.
+
+    >>> _typed_cells('"Red" Adair, "born in" ,Houston', ",")
+    ['"Red" Adair', 'born in', 'Houston']
+    """
+    mark = re.escape(delimiter)
+    cells = re.findall(rf' *"((?:[^"]|"")*+)" *{mark}|([^{mark}]*){mark}', line + delimiter)
+    return [quoted.replace('""', '"') or bare for quoted, bare in cells]

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from factmill.datasets.source import locate
+from factmill.datasets.locations import list_files, locate, open_file
 from factmill.errors import FactmillError
 
 # What file systems call the things that change whenever a file is written.
@@ -31,14 +31,8 @@ def digest(value: object) -> str:
 def fingerprint(location: str, known: Fingerprint | None = None) -> Fingerprint:
     """What lies at a path or URL. It is read only if its listing differs from the `known` one."""
     filesystem, top = locate(location)
-    if top["type"] == "directory":
-        found = filesystem.find(top["name"], detail=True)
-        # A folder's listing describes a link itself, and not the file behind it.
-        links = [name for name, info in found.items() if info.get("islink")]
-        found |= {name: filesystem.info(name) for name in filter(filesystem.isfile, links)}
-        files = {name: info for name, info in found.items() if info["type"] == "file"}
-    else:
-        files = {top["name"]: top}
+    is_folder = top["type"] == "directory"
+    files = list_files(filesystem, top["name"]) if is_folder else {top["name"]: top}
     listing = _listing(files)
     if known and listing and listing == known.listing:
         return known
@@ -46,7 +40,7 @@ def fingerprint(location: str, known: Fingerprint | None = None) -> Fingerprint:
     for name in files:
         content = hashlib.sha256()
         try:
-            with filesystem.open(name) as stream:
+            with open_file(filesystem, name) as stream:
                 while piece := stream.read(2**16):  # `file_digest` is slow to start on tiny files
                     content.update(piece)
         except OSError as error:

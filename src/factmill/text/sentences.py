@@ -9,7 +9,8 @@ import sentencex
 
 _STOP = r"[.!?…。！？．؟।][\"'”’»)\]）」』]*"
 _ENDS_SENTENCE = re.compile(_STOP + r"$")
-_BULLET = re.compile(r"(?:[*+•◦▪·#]+|[-o]|\d{1,3}[.)]) +(?=\S)")
+# Word writes its bullets in the private range U+F0xx.
+_BULLET = re.compile(r"(?:[*+•◦▪·#‣⁃●○■□➢►✓\uf000-\uf0ff]+|[-–o]|\d{1,3}[.)])\s+(?=\S)")
 _COLUMNS = re.compile(r"\S(?: {3,}|\t+)\S|\|.*\||│")
 _INITIAL = re.compile(r"(?:^|[ .(])[Ͱ-ԯ]\. *$")
 _LOOSE_SPACE = re.compile(r" (?=[,;)]|\.$)")
@@ -50,8 +51,10 @@ def _blocks(text: str) -> Iterator[str]:
         words = line.lstrip()
         bullet = None if words[:2].isalpha() else _BULLET.match(words)
         runs_on = bool(block and words) and _runs_on(above, words, width)
+        if block and words and above.endswith("\N{SOFT HYPHEN}"):
+            block[-1] = block[-1][:-1] + words
         # A number that starts a line is a bullet only where no sentence is under way.
-        if runs_on and (not bullet or (words[0].isdigit() and above[-1] not in ".:")):
+        elif runs_on and (not bullet or (words[0].isdigit() and above[-1] not in ".:")):
             is_tight = _is_unspaced(words[0]) and _is_unspaced(above[-1])
             block.append(words if is_tight else " " + words)
         else:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from factmill.datasets.counts import count_kb
+from factmill.datasets.counts import count_kb, count_verdicts
 from factmill.datasets.graph import Graph, distinct_facts, list_entities, name_relations
 from factmill.datasets.labelled import Labelled
+from factmill.datasets.reviews import match_reviews
 from factmill.errors import FactmillError
 from factmill.kb.labels import count_relations, list_pairs, reviewed, without_pairs
 from factmill.parts import Parts
@@ -66,12 +67,14 @@ def read_splits(
     if relations.empty:
         raise FactmillError("The `train` file has no facts to learn from: all its labels are NA.")
 
+    reviews = match_reviews(reviews, entities, names)
+    counts = [count_kb(triples, entities, names, kb, described), count_verdicts(reviews)]
     return Tables(
         triples=triples,
         entities=entities,
         relation_names=names,
         reviews=reviews,
-        ingestion_counts=count_kb(triples, entities, names, kb.left_out),
+        ingestion_counts=pd.concat(counts, ignore_index=True),
         known_triples=without_pairs(reviewed(triples, reviews), held_out),
         sentences=Parts.of(with_mentions(sentences, rows)),
         bags=bags,

@@ -7,6 +7,7 @@ from factmill.pipelines import (
     decoding,
     entity_typing,
     evaluation,
+    ingestion,
     reporting,
     rule_mining,
     training,
@@ -25,4 +26,5 @@ def reading_pipeline() -> Pipeline:
     """From labelled files to the tables that ingestion and alignment make in the main job."""
     files = ("train", "val", "test", "triples", "entities", "relations", "reviews")
     inputs = [*(f"{name}_file" for name in files), "params:seed"]
-    return Pipeline([Node(read_splits, inputs, list(Tables._fields), name="read_splits")])
+    reading = Node(read_splits, inputs, list(Tables._fields), name="read_splits")
+    return Pipeline([reading, ingestion.create_pipeline().only_nodes("show_inputs")])

@@ -5,7 +5,7 @@ import logging
 import pandas as pd
 
 from factmill.datasets.corpus import Corpus
-from factmill.datasets.counts import count_kb, counts_table, log_counts
+from factmill.datasets.counts import count_kb, count_verdicts, counts_table, log_counts
 from factmill.datasets.graph import Graph, distinct_facts, list_entities, name_relations
 from factmill.errors import FactmillError
 from factmill.lookup import is_among
@@ -28,13 +28,9 @@ def read_kb(
         )
     entities = list_entities(triples, described, kb)
     relation_names = name_relations(triples["relation"], wanted, described, kb)
-    left_out = {"repeated facts": len(kb.triples) - len(triples), **kb.left_out}
-    return triples, entities, relation_names, count_kb(triples, entities, relation_names, left_out)
-
-
-def read_reviews(reviews: pd.DataFrame) -> pd.DataFrame:
-    """The verdicts, as a table of the work folder."""
-    return reviews
+    repeats = Graph(left_out={"repeated facts": len(kb.triples) - len(triples)})
+    counts = count_kb(triples, entities, relation_names, kb, described, repeats)
+    return triples, entities, relation_names, counts
 
 
 def read_corpus(corpus: Corpus) -> Corpus:
@@ -42,20 +38,23 @@ def read_corpus(corpus: Corpus) -> Corpus:
     return corpus
 
 
-def count_inputs(documents: Parts, kb_counts: pd.DataFrame) -> pd.DataFrame:
+def count_inputs(documents: Parts, kb_counts: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
     """What was read and what was skipped."""
     names = documents.map(_without_text).concat()
     skipped = names.loc[names["skipped"], "document"]
     counts = counts_table(
         [
-            ("documents", len(names) - len(skipped), []),
+            ("documents", len(names) - len(skipped), filter(None, names["columns"].unique())),
             ("files or rows skipped, with no text to read", len(skipped), skipped),
         ]
     )
-    counts = pd.concat([counts, kb_counts], ignore_index=True)
+    return pd.concat([counts, kb_counts, count_verdicts(reviews)], ignore_index=True)
+
+
+def show_inputs(counts: pd.DataFrame) -> None:
+    """Say how the inputs were read, so that a wrong column shows before the long work."""
     log_counts(counts, logging.INFO)
-    return counts
 
 
 def _without_text(documents: pd.DataFrame) -> pd.DataFrame:
-    return documents[["document"]].assign(skipped=documents["text"] == "")
+    return documents[["document", "columns"]].assign(skipped=documents["text"] == "")

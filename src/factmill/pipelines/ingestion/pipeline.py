@@ -2,7 +2,8 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from factmill.pipelines.ingestion.nodes import count_inputs, read_corpus, read_kb, read_reviews
+from factmill.datasets.reviews import match_reviews
+from factmill.pipelines.ingestion.nodes import count_inputs, read_corpus, read_kb, show_inputs
 
 
 def create_pipeline() -> Pipeline:
@@ -15,8 +16,19 @@ def create_pipeline() -> Pipeline:
                 ["triples", "entities", "relation_names", "kb_counts"],
                 name="read_kb",
             ),
-            Node(read_reviews, "reviews_file", "reviews", name="read_reviews"),
+            Node(
+                match_reviews,
+                ["reviews_file", "entities", "relation_names"],
+                "reviews",
+                name="read_reviews",
+            ),
             Node(read_corpus, "corpus_files", "documents", name="read_corpus"),
-            Node(count_inputs, ["documents", "kb_counts"], "ingestion_counts", name="count_inputs"),
+            Node(
+                count_inputs,
+                ["documents", "kb_counts", "reviews"],
+                "ingestion_counts",
+                name="count_inputs",
+            ),
+            Node(show_inputs, "ingestion_counts", None, name="show_inputs"),
         ]
     )
