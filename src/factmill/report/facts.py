@@ -12,11 +12,8 @@ def rank_facts(
 
     A fact that a review accepted keeps the model's probability, or gets the floor if it has none.
     """
-    facts = decisions.merge(best_scores(scores), on=FACT, how="left")
-    names = entities.loc[entities["name"] != ""].set_index("id")["name"]
+    facts = with_names(decisions.merge(best_scores(scores), on=FACT, how="left"), entities)
     facts = facts.assign(
-        head_name=facts["head"].map(names).fillna(facts["head"]),
-        tail_name=facts["tail"].map(names).fillna(facts["tail"]),
         probability=facts["probability"].fillna(FLOOR).clip(lower=FLOOR),
         text_probability=facts["text_probability"].fillna(0.0),
         stated=facts["stated"].eq(True),
@@ -24,6 +21,14 @@ def rank_facts(
     )
     facts = facts.sort_values(["probability", *FACT], ascending=[False, True, True, True])
     return facts[list(FACTS.names)].reset_index(drop=True)
+
+
+def with_names(facts: pd.DataFrame, entities: pd.DataFrame) -> pd.DataFrame:
+    """`facts` with `head_name` and `tail_name`; an entity without a name goes by its id."""
+    names = entities.loc[entities["name"] != ""].set_index("id")["name"]
+    return facts.assign(
+        head_name=labelled(facts["head"], names), tail_name=labelled(facts["tail"], names)
+    )
 
 
 def best_scores(scores: pd.DataFrame) -> pd.DataFrame:
@@ -55,6 +60,11 @@ def relation_labels(relation_names: pd.DataFrame) -> dict[str, str]:
     return dict(zip(labelled["relation"], labelled["label"], strict=True))
 
 
-def labelled(relations: pd.Series, labels: dict[str, str]) -> pd.Series:
-    """Each relation's label, or its id where it has none."""
-    return relations.map(labels).fillna(relations).astype(str)
+def labelled(ids: pd.Series, labels: dict[str, str] | pd.Series) -> pd.Series:
+    """Each id's label, or the id itself where it has none.
+
+    >>> labelled(pd.Series(["P19"]), {}).tolist()
+    ['P19']
+    """
+    # Without any label the mapped column holds floats, which pandas does not fill with text.
+    return ids.map(labels).astype("str").fillna(ids)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from factmill.report.facts import labelled, numbered_evidence
+from factmill.report.facts import labelled, numbered_evidence, verdicts_on
 from factmill.tables import FACT
 
 DEALT_AT_MOST = 1000
@@ -22,15 +22,21 @@ class Listing:
     facts: Packed
     evidence: Packed
     reviews: Packed
+    digest: str
+    """Differs between lists of facts, so that the page can tell a reload from a rerun."""
 
 
-def choose_facts(facts: pd.DataFrame, dealing: pd.Index, limit: int) -> pd.DataFrame:
-    """The best `limit` facts and the first to be dealt, whose `turn` counts from 1 (else 0).
+def choose_facts(
+    facts: pd.DataFrame, reviews: pd.DataFrame, dealing: pd.Index, limit: int
+) -> pd.DataFrame:
+    """The best `limit` facts, the reviewed ones, and the first to be dealt.
 
-    A sample of only the best facts would flatter the list, so the limit does not apply to it.
+    `turn` counts the last from 1, and is 0 for the others. A sample of only the best facts would
+    flatter the list, so the limit does not apply to it.
     """
     dealt = dealing[:DEALT_AT_MOST]
-    chosen = facts.loc[facts.index[:limit].union(dealt).sort_values()]
+    reviewed = facts.index[verdicts_on(facts, reviews) != ""]
+    chosen = facts.loc[facts.index[:limit].union(reviewed).union(dealt).sort_values()]
     turns = pd.Series(np.arange(1, len(dealt) + 1), index=dealt)
     return chosen.assign(turn=turns.reindex(chosen.index, fill_value=0))
 
@@ -42,7 +48,8 @@ def list_facts(
     return Listing(
         facts=_pack(facts.assign(label=labelled(facts["relation"], labels))),
         evidence=_pack(numbered_evidence(facts, evidence).drop(columns=[*FACT, "rank"])),
-        reviews=_pack(reviews),
+        reviews=_pack(reviews.assign(label=labelled(reviews["relation"], labels))),
+        digest=str(pd.util.hash_pandas_object(facts).to_numpy().sum()),
     )
 
 

@@ -20,6 +20,7 @@ class Findings:
     facts: pd.DataFrame
     evidence: pd.DataFrame
     reviews: pd.DataFrame
+    """`REVIEWS`, with names for the facts that are no longer candidates."""
     labels: dict[str, str]
     """What to call each relation."""
     rules: pd.DataFrame
@@ -34,7 +35,7 @@ def render_page(findings: Findings, options: ReportingOptions, seed: int) -> str
     """The HTML of the report."""
     facts, metrics, labels = findings.facts, findings.metrics, findings.labels
     dealing = dealing_order(facts, findings.reviews, seed)
-    listed = choose_facts(facts, dealing, options.max_facts)
+    listed = choose_facts(facts, findings.reviews, dealing, options.max_facts)
     relations = tally_relations(facts, labels)
     return fill(
         "report.html",

@@ -9,7 +9,7 @@ import pandas as pd
 from factmill.metrics.summary import Metrics
 from factmill.report.delivery import Delivery
 from factmill.report.estimate import estimate_true_facts
-from factmill.report.facts import relation_labels
+from factmill.report.facts import relation_labels, with_names
 from factmill.report.options import ReportingOptions
 from factmill.report.plots import calibration_plot, precision_recall_plot
 from factmill.report.render import Findings, render_page
@@ -33,6 +33,7 @@ def render_report(
     facts: pd.DataFrame,
     reviews: pd.DataFrame,
     relation_names: pd.DataFrame,
+    entities: pd.DataFrame,
     evidence: pd.DataFrame,
     scores: pd.DataFrame,
     rules: pd.DataFrame,
@@ -48,7 +49,7 @@ def render_report(
     findings = Findings(
         facts=facts,
         evidence=evidence,
-        reviews=reviews,
+        reviews=with_names(reviews, entities),
         labels=relation_labels(relation_names),
         rules=rules,
         affinity=affinity,
