@@ -92,7 +92,7 @@ def test_filters_and_search(page, show, findings):
     page.select_option("[name=status]", "")
     page.fill("[name=least]", "60")
     assert heads(page) == ["Zoë"]
-    page.reload()
+    page.select_option("[name=source]", "")
     for query in ("BORN zoe", "sang"):
         page.fill("[name=query]", query)
         assert heads(page) == ["Zoë"]
@@ -114,10 +114,11 @@ def test_verdicts_survive_a_reload_and_the_csv(page, show, findings, table, tmp_
     press(page, "aaur")
     page.locator(".fact").nth(2).get_by_text("Accept", exact=True).click()
     press(page, "/rar")  # typing in the search box judges nothing
+    page.fill("[name=query]", "")
     page.reload()
     assert heads(page) == []
     page.select_option("[name=review]", "done")
-    assert verdicts(page) == ["accept", "reject", "accept"]
+    assert verdicts(page) == ["accept", "reject", "accept", "reject"]
 
     saved = save(page, tmp_path / "reviews.csv")
     assert saved.to_numpy().tolist() == [
@@ -131,7 +132,7 @@ def test_verdicts_survive_a_reload_and_the_csv(page, show, findings, table, tmp_
     # A verdict that is changed in the file wins over the browser's copy.
     show(replace(findings, reviews=saved.assign(verdict="reject")))
     page.select_option("[name=review]", "done")
-    assert verdicts(page) == ["reject"] * 3
+    assert verdicts(page) == ["reject"] * 4
 
 
 def test_a_long_list_is_cut_but_the_sample_is_not(page, show, findings, many_facts):
@@ -145,6 +146,7 @@ def test_a_long_list_is_cut_but_the_sample_is_not(page, show, findings, many_fac
     assert len(hand) == 20
     assert 1000 < pd.Series([int(name[1:]) for name in hand]).mean() < 2000
     press(page, "ar")
+    page.click("#leave")
     page.reload()
     page.click("#deal")
     assert heads(page) == hand
@@ -182,6 +184,10 @@ def test_review_a_sample_and_run_again(page, mill, workdir, tmp_path):
     page.reload()
     assert page.inner_text("#shown") == f"{facts['accepted'].sum() - 4:,} facts"
     assert save(page, tmp_path / "again.csv").equals(reviews)
+    page.select_option("[name=review]", "done")
+    assert sorted(verdicts(page)) == sorted(reviews["verdict"])
+    names = [pd.read_csv(tmp_path / it)["head_name"] for it in ("reviews.csv", "again.csv")]
+    assert names[0].equals(names[1])
     page.get_by_role("link", name="Quality").click()
     page.locator("#estimate").wait_for()
     assert "not the accepted facts" in page.inner_text("#quality")

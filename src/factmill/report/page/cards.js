@@ -33,14 +33,12 @@ function quotation(row) {
 }
 
 function card(fact) {
-  const made = document.getElementById("card").content.firstElementChild.cloneNode(true);
+  const made = byId("card").content.firstElementChild.cloneNode(true);
   const part = (name) => made.querySelector(`[data-part="${name}"]`);
   const fill = (name, text, hint = "") =>
     Object.assign(part(name), { textContent: text, title: hint });
   const keepIf = (name, wanted) => wanted || part(name).remove();
 
-  fill("probability", percent(fact.probability), `Text alone: ${percent(fact.text_probability)}`);
-  part("meter").style.width = percent(fact.probability);
   // In a relation named by a path or an IRI, the last part says the most.
   const [, path, leaf] = fact.label.match(/^(\S*[/#](?=\S+$))?(.*)$/s);
   fill("relation", leaf, fact.relation);
@@ -50,6 +48,13 @@ function card(fact) {
     fill(role, name, fact[role]);
     if (ambiguous.has(name)) part(role).append(" ", element("small", "muted", fact[role]));
   }
+  keepIf("unlisted", fact.unlisted);
+  if (fact.unlisted) {
+    for (const name of ["score", "findings"]) part(name).replaceChildren();
+    return made;
+  }
+  fill("probability", percent(fact.probability), `Text alone: ${percent(fact.text_probability)}`);
+  part("meter").style.width = percent(fact.probability);
   fill("kb-reason", fact.kb_reason);
   fill("reason", fact.reason);
   part("sentences").append(...fact.sentences.map(quotation));
@@ -62,9 +67,22 @@ function card(fact) {
   return made;
 }
 
-function showVerdict(made, verdict) {
-  made.dataset.verdict = verdict ?? "";
-  for (const button of made.querySelectorAll("button")) {
+/** Where a fact's verdict stands: not saved, saved, or given to the run already. */
+function standing(key) {
+  const edit = edits.get(key);
+  if (!edit) return given.has(key) ? "From an earlier round" : "";
+  const earlier = givenVerdict(key);
+  const was = earlier && earlier !== edit.verdict ? `; was ${earlier}ed` : "";
+  return (isSaved(edit) ? "Saved" : "Not saved") + was;
+}
+
+function showVerdict(made, fact) {
+  const verdict = verdictOf(fact);
+  made.dataset.verdict = verdict;
+  for (const button of made.querySelectorAll("button[value]")) {
     button.setAttribute("aria-pressed", button.value === verdict);
   }
+  const note = made.querySelector(".standing");
+  note.textContent = standing(fact.key);
+  note.classList.toggle("unsaved", edits.has(fact.key) && !isSaved(edits.get(fact.key)));
 }

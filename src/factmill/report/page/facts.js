@@ -12,7 +12,8 @@ function unpack(table) {
 
 const keyOf = (fact) => JSON.stringify([fact.head, fact.relation, fact.tail]);
 
-const listing = JSON.parse(document.getElementById("listing").textContent);
+const byId = (id) => document.getElementById(id);
+const listing = JSON.parse(byId("listing").textContent);
 const facts = unpack(listing.facts);
 for (const fact of facts) Object.assign(fact, { key: keyOf(fact), sentences: [] });
 for (const sentence of unpack(listing.evidence)) facts[sentence.fact].sentences.push(sentence);
@@ -51,14 +52,16 @@ function search(among, query) {
 }
 
 /** The facts that pass the filter form's values; an empty value lets all through. */
-function filterFacts({ query, relation, status, source, review, least }, verdictOf) {
-  const kept = facts.filter(
+function filterFacts({ query, relation, status, source, review, least }) {
+  const unlisted = review === "waiting" ? [] : reviewedKeys().filter((key) => !factsByKey.has(key));
+  const kept = facts.concat(unlisted.map(factOf)).filter(
     (fact) =>
-      fact.probability >= least / 100 &&
+      (fact.probability ?? 0) >= least / 100 &&
       (!relation || fact.relation === relation) &&
       (!status || fact.accepted === (status === "accepted")) &&
       (!source || fact.stated === (source === "stated")) &&
-      (!review || Boolean(verdictOf(fact)) === (review === "done")),
+      // A verdict that was taken back stays among the reviewed, where it can be given again.
+      (!review || (review === "done" ? reviewOf(fact.key) : !verdictOf(fact))),
   );
   return search(kept, query);
 }

@@ -1,109 +1,76 @@
-// Wires the tabs, the filters, the list and the keyboard together.
+// Wires the tabs, the filters and the list together, and keeps the view across a reload.
 
-const BATCH = 25;
-const byId = (id) => document.getElementById(id);
 const filters = byId("filters");
-const list = byId("list");
+const filterValues = () => Object.fromEntries(new FormData(filters));
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const usualStatus = filters.elements.status.value;
 
-/** The facts that the list stands for. Only the first have cards, which keeps the page quick. */
-let shown = [];
-let current = 0;
 let sampling = false;
+/** The reader's place in the list, while another of the page's tabs is open. */
+let place = null;
 
 function show(chosen) {
-  shown = chosen;
-  list.replaceChildren();
-  extend();
-  select(sampling ? Math.max(0, shown.findIndex((fact) => !verdictOf(fact))) : 0);
   filters.hidden = byId("deal").hidden = sampling;
   byId("sample").hidden = !sampling;
-  byId("nothing").hidden = shown.length > 0;
+  byId("nothing").hidden = chosen.length > 0;
+  trail = [];
+  fillList(chosen);
+  select(shown.slice(0, sampling ? undefined : BATCH).findIndex(isDue));
   showVerdicts();
 }
 
 function showFiltered() {
-  const values = Object.fromEntries(new FormData(filters));
+  const values = filterValues();
   byId("least").textContent = `${values.least}%`;
   sampling = false;
-  show(filterFacts(values, verdictOf));
+  show(filterFacts(values));
 }
 
-function showSample() {
+function showSample(sample) {
   sampling = true;
-  show(deal(Number(byId("deal").dataset.size)));
+  show(sample);
+  reveal(current);
 }
 
-function extend() {
-  const start = list.children.length;
-  list.append(...shown.slice(start, start + BATCH).map(card));
-  byId("more").hidden = list.children.length === shown.length;
-  showVerdicts();
+function onFilter(event) {
+  const { review, status } = filters.elements;
+  // A rejection sets its fact's status, so the usual status would hide half of the reviews.
+  if (event.target === review && review.value === "done") status.value = "";
+  if (event.target === review && review.value === "waiting") status.value ||= usualStatus;
+  showFiltered();
 }
+
+const unsavedCount = () => [...edits.values()].filter((edit) => !isSaved(edit)).length;
+/** The run's own reviews are in the file, so it does no harm if they are too long to store. */
+const cannotKeep = () => [...storage.refused.keys()].some((name) => name !== "given");
 
 function showVerdicts() {
-  [...list.children].forEach((made, index) => showVerdict(made, verdictOf(shown[index])));
+  [...list.children].forEach((made, index) => showVerdict(made, shown[index]));
   byId("shown").textContent = sampling
     ? `${shown.filter(verdictOf).length} of ${count(shown.length, "fact")} judged`
     : count(shown.length, "fact");
   byId("deal-again").hidden = !shown.length || !shown.every(verdictOf);
-  byId("fresh").textContent = fresh.size ? count(fresh.size, "new verdict") : "";
-  byId("save").disabled = !fresh.size && !earlier.size;
+  byId("finished").hidden = !sampling || byId("deal-again").hidden;
+
+  const unsaved = unsavedCount();
+  const saved = edits.size ? "Saved for the next run" : "";
+  byId("fresh").textContent = unsaved ? `${count(unsaved, "verdict")} not saved` : saved;
+  byId("fresh").classList.toggle("unsaved", unsaved > 0);
+  byId("save").classList.toggle("primary", unsaved > 0);
+  byId("save").disabled = !edits.size && !given.size;
+  byId("not-kept").hidden = !cannotKeep();
+  byId("strays").hidden = !strayKeys().length;
+  byId("stray-count").textContent = count(strayKeys().length, "verdict");
 }
 
-function select(index) {
-  list.children[current]?.removeAttribute("aria-current");
-  current = Math.max(0, Math.min(index, shown.length - 1));
-  while (shown.length && current >= list.children.length) extend();
-  list.children[current]?.setAttribute("aria-current", "true");
+function forgetStrays() {
+  if (!confirm(`Forget ${byId("stray-count").textContent}? This cannot be undone.`)) return;
+  strayKeys().forEach(dropEdit);
+  showFiltered();
 }
 
-function move(step) {
-  select(current + step);
-  list.children[current].focus({ preventScroll: true });
-  list.children[current].scrollIntoView({ block: "nearest" });
-}
-
-function decide(verdict, step) {
-  judge(shown[current], verdict);
-  showVerdicts();
-  if (step) move(step);
-}
-
-/** Take back the selected fact's verdict, or else the one that a key has just moved on from. */
-function undo() {
-  if (!verdictOf(shown[current])) move(-1);
-  decide(undefined, 0);
-}
-
-const KEYS = new Map([
-  ["j", () => move(1)],
-  ["k", () => move(-1)],
-  ["a", () => decide("accept", 1)],
-  ["r", () => decide("reject", 1)],
-  ["u", undo],
-  ["/", () => filters.elements.query.select()],
-]);
-
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("facts").hidden) return;
-  if (event.target.matches("select, [type=search]")) {
-    if (event.key === "Enter" && shown.length) move(0);
-    return;
-  }
-  const key = event.key.toLowerCase();
-  if (!KEYS.has(key) || (!shown.length && key !== "/")) return;
-  event.preventDefault();
-  // A key that is held down may move, but must not judge facts that nobody has read.
-  if (!event.repeat || "jk".includes(key)) KEYS.get(key)();
-}
-
-function onClick(event) {
-  const made = event.target.closest(".fact");
-  if (!made) return;
-  select([...list.children].indexOf(made));
-  const verdict = event.target.closest("button")?.value;
-  if (verdict) decide(verdict === verdictOf(shown[current]) ? undefined : verdict, 0);
+function notePlace() {
+  if (!byId("facts").hidden) place = findPlace();
 }
 
 function showTab() {
@@ -114,24 +81,77 @@ function showTab() {
     byId(tab.dataset.section).hidden = tab !== chosen;
   }
   scrollTo(0, 0);
+  if (!byId("facts").hidden) returnTo(place);
 }
 
-filters.addEventListener("input", showFiltered);
+function keepView() {
+  notePlace();
+  const sample = sampling ? shown.map((fact) => fact.key) : [];
+  lastView.set({ digest: listing.digest, filters: filterValues(), sample, place });
+}
+
+function restoreView(view) {
+  for (const [name, value] of Object.entries(view?.filters ?? {})) {
+    const field = filters.querySelector(`[name=${name}]`);
+    field.value = value;
+    // After a rerun, the relation may be gone.
+    if (field.selectedIndex === NONE) field.value = "";
+  }
+  const sample = dealable(view?.sample ?? []);
+  if (sample.length) showSample(sample);
+  else showFiltered();
+  // A rerun ranks the facts anew, and the best ones come first again.
+  if (view?.digest === listing.digest && view.place) {
+    const index = returnTo(view.place);
+    select(view.place.isCurrent && index !== NONE && isDue(shown[index]) ? index : NONE);
+  }
+  notePlace();
+}
+
+function onClick(id, action) {
+  byId(id).addEventListener("click", action);
+}
+
+// The first click of a double click may bring another button under the pointer.
+addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+onClick("list", onCardClick);
+onClick("more", () => extend());
+for (const id of ["deal", "deal-again"]) {
+  onClick(id, () => showSample(deal(Number(byId("deal").dataset.size))));
+}
+onClick("leave", showFiltered);
+onClick("forget", forgetStrays);
+onClick("save", () => {
+  saveReviews();
+  catchUp();
+});
+filters.addEventListener("input", onFilter);
 filters.addEventListener("submit", (event) => event.preventDefault());
-list.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
-byId("more").addEventListener("click", extend);
-byId("deal").addEventListener("click", showSample);
-byId("deal-again").addEventListener("click", showSample);
-byId("leave").addEventListener("click", showFiltered);
-byId("save").addEventListener("click", saveReviews);
-addEventListener("hashchange", showTab);
-// Another tab on the same report has recorded a verdict.
-addEventListener("storage", () => {
-  loadReviews();
-  showVerdicts();
+addEventListener("hashchange", () => {
+  notePlace();
+  showTab();
 });
 
-loadReviews();
+// A Save in another tab sends an event for each verdict, and one look at them all is enough.
+let catchingUp;
+addEventListener("storage", () => {
+  clearTimeout(catchingUp);
+  catchingUp = setTimeout(catchUp);
+});
+// A page that the Back button brings out of the browser's cache has missed those events.
+addEventListener("pageshow", (event) => event.persisted && catchUp());
+addEventListener("pagehide", keepView);
+// A browser may unload a tab in the background without any further event.
+document.addEventListener("visibilitychange", () => document.hidden && keepView());
+addEventListener("beforeunload", (event) => {
+  if (cannotKeep() && unsavedCount()) event.preventDefault();
+});
+
+// The browser would restore a height in pixels, at which the list now has other cards.
+history.scrollRestoration = "manual";
+// A browser without storage says so before the first verdict.
+storage.set("probe", true);
+adoptRun();
+restoreView(lastView.get());
 showTab();
-showFiltered();

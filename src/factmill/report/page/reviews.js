@@ -1,98 +1,105 @@
-// A reviewer's verdicts: kept in the browser, dealt at random, and saved as CSV.
+// A reviewer's verdicts: those that the newest run was given, and the edits made since.
+// Both are in storage, so that all tabs on this file agree, even one that shows an older run.
 
-/** This file's own corner of localStorage. Where the browser refuses, the page says so. */
-const storage = {
-  prefix: `factmill:${location.pathname}:`,
+/** The reviews of the newest run that this browser has opened, by fact. */
+let given = new Map();
+/**
+ * Reviews that differ from those, by fact; the verdict "" takes one back. Each has `filed`, the
+ * verdicts that reviews files have held for its fact, newest last. A `stray` is left from an
+ * earlier run.
+ */
+let edits = new Map();
 
-  attempt(action) {
-    try {
-      return action();
-    } catch {
-      document.getElementById("not-kept").hidden = false;
-      return undefined;
-    }
-  },
-
-  entries() {
-    const read = () =>
-      Object.entries(localStorage)
-        .filter(([name]) => name.startsWith(this.prefix))
-        .map(([name, value]) => [name.slice(this.prefix.length), JSON.parse(value)]);
-    return new Map(this.attempt(read));
-  },
-
-  set(name, value) {
-    this.attempt(() => localStorage.setItem(this.prefix + name, JSON.stringify(value)));
-  },
-
-  remove(name) {
-    this.attempt(() => localStorage.removeItem(this.prefix + name));
-  },
-};
-
-/** The verdicts that the run was given, and those made on this page, by fact. */
-const earlier = new Map(unpack(listing.reviews).map((review) => [keyOf(review), review]));
-const fresh = new Map();
-/** The facts of the random sample in hand. */
-let hand = [];
+const EDIT = "edit:";
+const byFact = (table) => new Map(unpack(table).map((review) => [keyOf(review), review]));
+const reviewOf = (key) => edits.get(key) ?? given.get(key);
+const verdictOf = (fact) => reviewOf(fact.key)?.verdict ?? "";
+const givenVerdict = (key) => given.get(key)?.verdict ?? "";
+const isSaved = (edit) => edit.verdict === edit.filed.at(-1);
+const reviewedKeys = () => [...new Set([...given.keys(), ...[...edits.keys()].sort()])];
 
 function loadReviews() {
   const stored = storage.entries();
-  hand = (stored.get("hand") ?? []).map((key) => factsByKey.get(key)).filter(Boolean);
-  fresh.clear();
-  for (const [key, review] of stored) {
-    if (!factsByKey.has(key)) continue;
-    // Once the reviews file has a newer word on a fact, the browser's copy is out of date.
-    if (review.replaces === earlier.get(key)?.verdict) fresh.set(key, review);
-    else storage.remove(key);
+  given = byFact(stored.get("given") ?? listing.reviews);
+  edits = new Map();
+  for (const [name, value] of stored) {
+    if (name.startsWith("[")) {
+      // A page of factmill 0.1.0 keeps its edits under the bare fact. It may still be open.
+      edits.set(name, { ...value, filed: [value.replaces ?? ""], maybeSaved: true });
+    } else if (name.startsWith(EDIT) && !stored.has(name.slice(EDIT.length))) {
+      edits.set(name.slice(EDIT.length), value);
+    }
   }
 }
 
-const verdictOf = (fact) => (fresh.get(fact.key) ?? earlier.get(fact.key))?.verdict;
+function dropEdit(key) {
+  edits.delete(key);
+  storage.remove(EDIT + key);
+  storage.remove(key);
+}
 
-/** Record a verdict made on this page; without one, take it back. */
-function judge(fact, verdict) {
-  const before = earlier.get(fact.key);
-  if (!verdict || verdict === before?.verdict) {
-    fresh.delete(fact.key);
-    storage.remove(fact.key);
-    return;
+function putEdit(key, { verdict, sampled, filed, stray }) {
+  const { head_name, tail_name } = factOf(key);
+  edits.set(key, { verdict, sampled, filed, stray, head_name, tail_name });
+  storage.set(EDIT + key, edits.get(key));
+  storage.remove(key);
+}
+
+/** Merge this run's reviews with the browser's. The page that is loading is the newest one. */
+function adoptRun() {
+  loadReviews();
+  const ours = byFact(listing.reviews);
+  for (const [key, review] of given) {
+    if (ours.has(key) || edits.has(key)) continue;
+    putEdit(key, { ...review, filed: [review.verdict, ""], stray: true });
   }
-  const sampled = hand.includes(fact) || (fresh.get(fact.key) ?? before)?.sampled === true;
-  fresh.set(fact.key, { verdict, sampled, replaces: before?.verdict });
-  storage.set(fact.key, fresh.get(fact.key));
-}
+  given = ours;
+  // A list that is too long for the browser must not leave the last run's in its place.
+  storage.remove("given");
+  storage.set("given", listing.reviews);
+  const isShared = !storage.refused.has("given");
 
-/** The sample in hand while it has facts to judge, or else the next `size` of the random order. */
-function deal(size) {
-  if (hand.every(verdictOf)) {
-    const waiting = facts.filter((fact) => fact.turn && !verdictOf(fact));
-    hand = waiting.sort((one, other) => one.turn - other.turn).slice(0, size);
-    storage.set("hand", hand.map((fact) => fact.key));
+  for (const [key, edit] of [...edits]) {
+    const verdict = givenVerdict(key);
+    const isNews = !edit.filed.includes(verdict);
+    const wasSaved = isSaved(edit) || edit.maybeSaved || edit.stray;
+    if (verdict === edit.verdict && (wasSaved || isNews)) {
+      // The run has it. Older tabs need the edit unless they can read that in storage.
+      if (isShared) dropEdit(key);
+      else putEdit(key, { ...edit, filed: [verdict], stray: false });
+    } else if (isNews && verdict && wasSaved) {
+      // Someone changed the file after it was saved.
+      dropEdit(key);
+    } else if (isNews) {
+      putEdit(key, { ...edit, filed: [...edit.filed, verdict], stray: !verdict });
+    } else if (!verdict && edit.verdict && !edit.stray && !factsByKey.has(key)) {
+      putEdit(key, { ...edit, stray: true });
+    }
   }
-  return hand.filter((fact) => !earlier.has(fact.key));
 }
 
-/** A CSV cell that a spreadsheet shows as text; factmill takes the apostrophe off again. */
-function cell(value) {
-  const text = String(value).replace(/^'*[=+\-@\t\r]/, "'$&");
-  return `"${text.replaceAll('"', '""')}"`;
+/** Record a verdict, or with "" take one back. `dealt` says that the fact came up at random. */
+function judge(key, verdict, dealt) {
+  loadReviews();
+  const sampled = dealt || reviewOf(key)?.sampled === true;
+  const filed = edits.get(key)?.filed ?? [givenVerdict(key)];
+  if ([givenVerdict(key), ...filed].every((other) => other === verdict)) dropEdit(key);
+  else putEdit(key, { verdict, sampled, filed });
 }
 
-/** Every verdict, the earlier ones too, so that the newest file is the only one to keep. */
-function reviewsAsCsv() {
-  const rows = [["head", "relation", "tail", "verdict", "sampled", "head_name", "tail_name"]];
-  for (const [key, { verdict, sampled }] of new Map([...earlier, ...[...fresh].sort()])) {
-    const { head_name = "", tail_name = "" } = factsByKey.get(key) ?? {};
-    rows.push([...JSON.parse(key), verdict, sampled, head_name, tail_name].map(cell));
+function markSaved() {
+  for (const [key, edit] of edits) {
+    if (!isSaved(edit)) putEdit(key, { ...edit, filed: [...edit.filed, edit.verdict] });
   }
-  return rows.map((row) => `${row.join(",")}\r\n`).join("");
 }
 
-function saveReviews() {
-  const link = document.createElement("a");
-  // The byte-order mark tells spreadsheets that the file is UTF-8.
-  link.href = URL.createObjectURL(new Blob(["\ufeff", reviewsAsCsv()], { type: "text/csv" }));
-  link.download = "reviews.csv";
-  link.click();
+const strayKeys = () => [...edits.keys()].filter((key) => edits.get(key).stray);
+
+/** The listed fact, or as much of it as its review tells. */
+function factOf(key) {
+  if (factsByKey.has(key)) return factsByKey.get(key);
+  const [head, relation, tail] = JSON.parse(key);
+  const { head_name = head, tail_name = tail } = reviewOf(key) ?? {};
+  const label = given.get(key)?.label ?? relation;
+  return { key, head, relation, tail, head_name, tail_name, label, sentences: [], unlisted: true };
 }
