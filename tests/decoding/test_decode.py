@@ -195,6 +195,16 @@ def test_reviews_are_constants():
     assert decisions["reason"][refused] == "Rejected in review"
 
 
+def test_a_rejected_kb_fact_rules_nothing_out_and_implies_nothing():
+    rules = [*ONE_BIRTHPLACE, ("symmetric", "weds", "", True, False)]
+    kb, mirror = [LONDON, ("a", "weds", "b")], ("b", "weds", "a")
+    scores = {LONDON: 0.9, PARIS: 0.8, mirror: 0.7}
+    trusting, corrected = run(scores, rules, kb), run(scores, rules, kb, reject=kb)
+    assert (accepted(trusting), trusting["implied"][mirror]) == ({mirror}, True)
+    assert corrected["accepted"].to_dict() == {PARIS: True, mirror: True}
+    assert not corrected["implied"].any()
+
+
 def test_an_accepted_review_stays_until_the_kb_has_it():
     assert accepted(run({}, ONE_BIRTHPLACE, kb=[LONDON], accept=[PARIS])) == {PARIS}
     assert run({}, ONE_BIRTHPLACE, kb=[PARIS], accept=[PARIS]).empty

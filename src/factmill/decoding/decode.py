@@ -37,8 +37,11 @@ def decode(
     scored = scored.sort_values("probability", ascending=False, kind="stable").drop_duplicates(FACT)
     candidates = scored[~_among(scored, kb)].reset_index(drop=True)
 
+    refused = reviews.loc[reviews["verdict"] == "reject", FACT]
+    # A KB fact that a review rejects is not new, but it rules nothing out and implies nothing.
+    kb = kb[~_among(kb, refused)] if len(refused) else kb
     is_approved = _among(candidates, approved)
-    is_refused = _among(candidates, reviews[reviews["verdict"] == "reject"]) & ~is_approved
+    is_refused = _among(candidates, refused) & ~is_approved
     is_open = (candidates["probability"] >= options.threshold) & ~is_approved & ~is_refused
     ruled = pd.concat([rules["relation"], rules["other"]]).unique()
     constants = pd.concat(
