@@ -24,6 +24,8 @@ class Blueprint(Section):
     lexicon: Lexicon
     landmarks: Landmarks | None
     members: int
+    closed_share: float = 1.0
+    """The share of the training sentences with a full stop; all, if a stored model does not say."""
 
 
 class Member(nn.Module):

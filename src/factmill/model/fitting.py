@@ -29,6 +29,7 @@ from factmill.reader.trainer import Epoch, Trainer
 from factmill.reader.transformer import Pretrained
 from factmill.segments import Floats, Ints
 from factmill.tables import NO_FOLD
+from factmill.text.clarity import share_closed
 
 
 def fit(
@@ -73,6 +74,7 @@ class Course:
             lexicon=lexicon,
             landmarks=landmarks,
             members=len(folds),
+            closed_share=share_closed(inputs.sentences),
         )
         material = Material(inputs, blueprint, graph)
         clues = material.clues(np.arange(len(inputs.pairs)), paths) if paths else None

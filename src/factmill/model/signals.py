@@ -36,7 +36,8 @@ class Material:
         self.bags = Bags.of(
             inputs.sentences, inputs.bags, self.pairs, ends, lexicon.tokeniser(), options
         )
-        self.clarity = clarity(inputs.sentences)[self.bags.sentence].to_numpy(np.float32)
+        by_sentence = clarity(inputs.sentences, blueprint.closed_share)
+        self.clarity = by_sentence[self.bags.sentence].to_numpy(np.float32)
 
     def clues(self, pairs: Ints, paths: Paths) -> Clues:
         """What the prior is told of `pairs`, which have these `paths`."""

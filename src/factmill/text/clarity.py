@@ -18,19 +18,25 @@ _FOLLOWER = re.compile(rf"\s*(?:({_SEPARATOR})|(\w*))")
 _REACH = 16
 
 
-def clarity(sentences: Parts) -> pd.Series:
+def share_closed(sentences: Parts) -> float:
+    """The share of the sentences that end in a full stop or the like."""
+    return float(sentences.map(_shapes).concat()["closed"].mean())
+
+
+def clarity(sentences: Parts, closed_share: float) -> pd.Series:
     """By sentence id: one for a whole sentence about two entities, less for lists and fragments.
 
     The more entities a sentence names, the less it says of any two. One that lacks a full stop
-    is doubted as far as the corpus uses them, since it is then mostly a caption or a label.
+    is doubted as far as the training corpus uses them, which is its `closed_share`, since it is
+    then mostly a caption or a label.
 
     >>> texts = ["Ulm is in Germany.", "Ulm, Graz, Linz, Bern.", "Ulm lies by Rome.", "German: Ulm"]
     >>> table = pd.DataFrame({"text": texts, "starts": [[0, 1], [0, 1, 2, 3], [0, 1], [0, 1]]})
-    >>> clarity(Parts.of(table.reset_index(names="sentence"))).round(3).tolist()
+    >>> clarity(Parts.of(table.reset_index(names="sentence")), 0.75).round(3).tolist()
     [1.0, 0.5, 1.0, 0.325]
     """
     shapes = sentences.map(_shapes).concat().set_index("sentence")
-    doubt = _FRAGMENT_DOUBT * shapes["closed"].mean()
+    doubt = _FRAGMENT_DOUBT * closed_share
     plain: pd.Series = 2 / shapes["mentions"].clip(lower=2) * (1 - doubt * ~shapes["closed"])
     return plain
 
