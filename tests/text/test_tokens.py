@@ -9,13 +9,13 @@ from factmill.text.vectors import train_vectors
 
 
 @given(st.lists(st.text("aé1_ ,.北京😀\nж", max_size=20), max_size=6))
-def test_tokens_cover_all_but_the_spaces_and_start_where_they_say(texts):
+def test_tokens_cover_all_but_the_spaces_and_lie_where_they_say(texts):
     words, tokens = split_words(pd.Series(texts, dtype="str"))
-    found = iter(zip(words.take(tokens.ids).to_pylist(), tokens.starts, strict=True))
+    found = iter(zip(words.take(tokens.ids).to_pylist(), tokens.starts, tokens.ends, strict=True))
     for text, length in zip(texts, tokens.lengths, strict=True):
         own = [next(found) for _ in range(length)]
-        assert "".join(word for word, _ in own) == "".join(text.split())
-        assert all(text.startswith(word, start) for word, start in own)
+        assert "".join(word for word, *_ in own) == "".join(text.split())
+        assert all(text[start:end] == word for word, start, end in own)
 
 
 def test_words_that_are_used_alike_get_alike_vectors():

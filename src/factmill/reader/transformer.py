@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -72,6 +72,7 @@ class SubwordTokeniser:
         return Tokens(
             np.fromiter((token for text in encoded for token in text.ids), np.int32),
             np.fromiter((start for text in encoded for start, _ in text.offsets), np.int64),
+            np.fromiter((end for text in encoded for _, end in text.offsets), np.int64),
             np.fromiter(map(len, encoded), np.int64),
         )
 
@@ -86,13 +87,18 @@ class Transformer(nn.Module):
         super().__init__()
         with _hub("config") as hub:
             config = hub.AutoConfig.for_model(**json.loads(pretrained.config))
-            # Drawing the dropout masks inside the layers takes a fifth of a step on a CPU.
-            config.update({"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0})
-            self.pretrained = hub.AutoModel.from_config(config, trust_remote_code=False).float()
+            whole = hub.AutoModel.from_config(config, trust_remote_code=False)
+        self.pretrained = _encoder(whole).float().eval()
         self.pretrained.get_input_embeddings().requires_grad_(requires_grad=False)
         self.pair = nn.Sequential(
             nn.LayerNorm(4 * config.hidden_size), nn.Linear(4 * config.hidden_size, self.size)
         )
+
+    def train(self, mode: bool = True) -> Self:
+        """Leave the pretrained layers' dropout off: its masks take a fifth of a step on a CPU."""
+        super().train(mode)
+        self.pretrained.eval()
+        return self
 
     def start_from(self, name: str) -> None:
         """Take the published weights."""
@@ -100,7 +106,7 @@ class Transformer(nn.Module):
             published = hub.AutoModel.from_pretrained(
                 name, trust_remote_code=False, use_safetensors=True
             )
-        self.pretrained.load_state_dict(published.state_dict())
+        self.pretrained.load_state_dict(_encoder(published).state_dict())
 
     def forward(self, batch: Batch) -> Tensor:
         """Encode each row."""
@@ -124,6 +130,11 @@ class Transformer(nn.Module):
             tokens = batch.tokens[(batch.bounds[windows, None] + places) * real]
             states.append(self.pretrained(input_ids=tokens, attention_mask=real.long())[0][real])
         return torch.cat(states), (lengths.cumsum(0) - lengths)[order.argsort()] - batch.bounds[:-1]
+
+
+def _encoder(model: Any) -> Any:
+    """The model without its decoder, if it has one as T5 and BART do."""
+    return model.get_encoder() if hasattr(model, "decoder") else model
 
 
 def _mean(states: Tensor, spans: Tensor) -> Tensor:

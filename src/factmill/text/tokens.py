@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -24,16 +24,20 @@ class Tokens:
     ids: Ints
     starts: Ints
     """Each token's first character in its sentence."""
+    ends: Ints
+    """One past its last. Tokens overlap where a tokeniser cuts a character into bytes."""
     lengths: Ints
     """The number of tokens in each sentence."""
 
     def spans(self, sentence: Ints, characters: Ints) -> Ints:
         """The tokens of its sentence that each span [N, 2] of characters touches: at least one."""
-        starts = (owners(self.lengths) << 32) + self.starts
+        owner = owners(self.lengths) << 32
         start, end = (sentence.astype(np.int64) << 32) + characters.T
         first = bounds_of(self.lengths)[sentence]
-        start = (np.searchsorted(starts, start, side="right") - 1 - first).clip(min=0)
-        return np.stack([start, (np.searchsorted(starts, end) - first).clip(min=start + 1)], axis=1)
+        start = np.searchsorted(owner + self.ends, start, side="right") - first
+        start = start.clip(max=self.lengths[sentence] - 1).clip(min=0)
+        end = np.searchsorted(owner + self.starts, end) - first
+        return np.stack([start, end.clip(min=start + 1)], axis=1)
 
 
 def split_words(texts: pd.Series) -> tuple[pa.Array, Tokens]:
@@ -58,8 +62,9 @@ def split_words(texts: pd.Series) -> tuple[pa.Array, Tokens]:
 
     starts, firsts = cuts[is_token], bounds_of(texts.str.len().to_numpy() + 1)
     lengths = np.diff(np.searchsorted(starts, firsts))
-    tokens = Tokens(words.indices.to_numpy(), starts - firsts[owners(lengths)], lengths)
-    return words.dictionary, tokens
+    # The text ends in a space, so every token has a cut after it.
+    ends, shift = cuts[1:][is_token[:-1]], firsts[owners(lengths)]
+    return words.dictionary, Tokens(words.indices.to_numpy(), starts - shift, ends - shift, lengths)
 
 
 def _kinds(characters: Ints) -> Ints:
@@ -85,4 +90,4 @@ class WordTokeniser:
         """The tokens of `texts`; a word outside the vocabulary is `UNKNOWN`."""
         words, tokens = split_words(texts)
         ids = pc.add(pc.index_in(words, self.vocabulary), len(SPECIAL_WORDS)).fill_null(UNKNOWN)
-        return Tokens(ids.to_numpy().astype(np.int32)[tokens.ids], tokens.starts, tokens.lengths)
+        return replace(tokens, ids=ids.to_numpy().astype(np.int32)[tokens.ids])

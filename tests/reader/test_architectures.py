@@ -1,0 +1,57 @@
+"""Transformers other than BERT, tiny and with random weights."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from factmill.reader.options import ReaderOptions
+from factmill.reader.transformer import Pretrained, SubwordTokeniser, Transformer
+
+transformers = pytest.importorskip("transformers")
+tokenizers = pytest.importorskip("tokenizers")
+
+BERT = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 2, "num_hidden_layers": 1}
+T5 = {"d_model": 8, "d_kv": 4, "d_ff": 8, "num_heads": 2, "num_layers": 1}
+MODELS = {
+    "T5ForConditionalGeneration": T5,
+    "T5EncoderModel": T5,
+    "DistilBertForMaskedLM": {"dim": 8, "hidden_dim": 8, "n_heads": 2, "n_layers": 1},
+    "RobertaModel": BERT,
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_published_encoder_learns_without_dropout(name, tiny_transformer, make_bags, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_transformer)
+    kind = getattr(transformers, name)
+    published = kind(kind.config_class(vocab_size=len(tokenizer), **MODELS[name]))
+    for part in (published, tokenizer):
+        part.save_pretrained(tmp_path)
+    pretrained = Pretrained.of(str(tmp_path))
+    encoder = Transformer(pretrained)
+    encoder.start_from(str(tmp_path))
+    assert torch.equal(
+        *(it.get_input_embeddings().weight for it in (encoder.pretrained, published))
+    )
+
+    bags = make_bags([3, 2], ReaderOptions(), SubwordTokeniser(pretrained))
+    batch = bags.pack(np.arange(5), shared=True, device=torch.device("cpu"))
+    learning = encoder.train()(batch)
+    torch.testing.assert_close(learning, encoder.eval()(batch))
+    learning.sum().backward()
+    assert any(it.grad is not None and it.grad.any() for it in encoder.pretrained.parameters())
+
+
+@pytest.mark.parametrize("trim_offsets", [True, False], ids=["roberta", "gpt2"])
+def test_a_span_has_every_byte_of_its_name(trim_offsets):
+    """These tokenizers cut a rare character into bytes, and may join the first to a space."""
+    tokenizer = tokenizers.ByteLevelBPETokenizer(trim_offsets=trim_offsets)
+    tokenizer.train_from_iterator(["to 城 or 地 in 南"], min_frequency=1, show_progress=False)
+    tokenise = SubwordTokeniser(Pretrained(config="", tokenizer=tokenizer.to_str(), edges=(0, 0)))
+    texts = ["北京 is old", "to 北京 or Ulm", "在北京的"]
+    tokens = tokenise(pd.Series(texts))
+    starts = np.array([text.index("北京") for text in texts])
+    spans = tokens.spans(np.arange(3), np.stack([starts, starts + 2], axis=1))
+    for ids, span in zip(np.split(tokens.ids, tokens.lengths.cumsum()[:-1]), spans, strict=True):
+        assert tokenizer.decode(ids[slice(*span)].tolist()).strip() == "北京"
