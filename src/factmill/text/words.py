@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from factmill.parts import Parts
 from factmill.tally import tally
@@ -24,19 +25,22 @@ def _count_cases(documents: pd.DataFrame) -> pd.DataFrame:
     split = pc.utf8_split_whitespace(texts)
     tokens = split.flatten().dictionary_encode()
     codes = tokens.indices.to_numpy()
-    distinct = pd.Series(tokens.dictionary, dtype="str")
     # Only after a word in lower case does a capital say that a word is a name.
-    follows_word = np.roll(distinct.str.fullmatch(r"\p{Ll}+,?").to_numpy()[codes], 1)
+    follows_word = np.roll(_matches(tokens.dictionary, r"\p{Ll}+,?")[codes], 1)
     firsts = split.offsets.to_numpy()[:-1]
     follows_word[firsts[firsts < len(codes)]] = False
-    words = distinct.str.replace(r"^\PL+|(['’]s)?\PL*$", "", regex=True)
-    is_lower = words.str.fullmatch(r"\p{Ll}+").to_numpy()
-    is_capital = words.str.fullmatch(r"\p{Lu}\p{Ll}*").to_numpy()
+    words = pc.replace_substring_regex(tokens.dictionary, r"^\PL+|(['’]s)?\PL*$", "")
+    is_lower, is_capital = _matches(words, r"\p{Ll}+"), _matches(words, r"\p{Lu}\p{Ll}*")
     counts = pd.DataFrame(
         {
-            "word": words.str.lower(),
+            "word": pd.Series(words, dtype="str").str.lower(),
             "lower": is_lower * np.bincount(codes, minlength=len(words)),
             "capital": is_capital * np.bincount(codes[follows_word], minlength=len(words)),
         }
     )
     return counts[is_lower | is_capital].groupby("word", as_index=False).sum()
+
+
+def _matches(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    """By Arrow itself, as pandas may hand a pattern to `re`, which knows no Unicode classes."""
+    return np.asarray(pc.match_substring_regex(words, f"^{pattern}$"))
