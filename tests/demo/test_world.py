@@ -37,7 +37,8 @@ def test_missing_facts_are_in_the_text_and_their_pairs_are_not_in_the_kb(world):
     assert len(world.missing) > 100
     for head, _, tail in world.missing.to_numpy():
         assert {head, tail} not in known
-        assert names["name"][tail] in texts[f"{head}.txt"].replace("\n", " ")
+        stating = texts.get(f"{head}.txt", "") + texts["weddings.txt"]
+        assert names["name"][tail] in stating.replace("\n", " ")
 
 
 def test_the_kb_has_the_quirks_of_a_real_one(world):

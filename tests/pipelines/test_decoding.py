@@ -1,5 +1,8 @@
+from unittest.mock import patch
+
 import pandas as pd
 
+from factmill.decoding import solver
 from factmill.decoding.options import DecodingOptions
 from factmill.pipelines.decoding.nodes import decide, decide_held_out
 from factmill.tables import ENTITIES, FACT, RELATION_NAMES, REVIEWS, RULES, TRIPLES
@@ -28,3 +31,13 @@ def test_measured_decisions_cover_every_held_out_score():
     tables = empty(TRIPLES, RULES, ENTITIES, RELATION_NAMES)
     decisions = decide_held_out(SCORES, *tables, DecodingOptions())
     assert decisions.set_index("head")["accepted"].to_dict() == {"known": True, "faint": False}
+
+
+def test_the_demo_needs_the_solver(demo_workdir):
+    names = ("scores", "triples", "rules", "reviews", "entities", "relation_names", "decisions")
+    *tables, delivered = (pd.read_parquet(*demo_workdir.glob(f"*/{it}.parquet")) for it in names)
+    with patch.object(solver, "_run_highs", wraps=solver._run_highs) as highs:
+        decisions = decide(*tables, DecodingOptions())
+    assert highs.called
+    assert decisions["reason"].tolist() == delivered["reason"].tolist()
+    assert not decisions["reason"].str.contains("timed out").any()

@@ -5,9 +5,16 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
+import pandas as pd
+
+from factmill.kb.split import fold_of, is_held_out
+from factmill.tables import PAIR
+
 _SIZES = {"country": 12, "city": 80, "university": 16, "firm": 92, "person": 400}
 _NAMESAKES = 0.04
 """The share of cities and people that bear the name of another."""
+
+_RINGS = 3
 
 _STARTS = (
     "Al Bel Cor Dra El Fen Gal Hol Is Jor Kel Lum Mar Nor Os Pel Quin Ros Sel Tor Ul Ven Yar Zel"
@@ -95,6 +102,29 @@ def invent_facts(entities: Entities, random: Random) -> list[Fact]:
     for one, other in zip(spouses[::2], spouses[1::2], strict=True):
         facts += [Fact(one, "married_to", other), Fact(other, "married_to", one)]
     return facts
+
+
+def invent_remarriages(entities: Entities, facts: list[Fact], random: Random) -> list[Fact]:
+    """Couples who part and marry each other's partners, against the rule of one spouse.
+
+    Each such marriage clashes with two others, in a ring that only decoding's solver can settle.
+    """
+    married = {fact.head for fact in facts if fact.relation == "married_to"}
+    singles = [person for person in entities["person"] if person not in married]
+    couples: list[tuple[Entity, Entity]] = []
+    while len(couples) < 4 * _RINGS:
+        four = random.sample(singles, 4)
+        ring = list(product(four[:2], four[2:]))
+        if _share_a_fold(ring):
+            couples += ring
+            singles = [person for person in singles if person not in four]
+    return [Fact(one, "married_to", other) for it in couples for one, other in (it, it[::-1])]
+
+
+def _share_a_fold(couples: list[tuple[Entity, Entity]]) -> bool:
+    """At the default seed. Otherwise a model learns NA from one couple, and doubts the next."""
+    pairs = pd.DataFrame([(one.id, other.id) for one, other in couples], columns=PAIR)
+    return len(set(fold_of(pairs, seed=0))) == 1 and not is_held_out(pairs, seed=0).any()
 
 
 def _name(kind: str, word: str, random: Random) -> tuple[str, str]:

@@ -8,7 +8,14 @@ from random import Random
 
 import pandas as pd
 
-from factmill.demo.facts import Entities, Entity, Fact, invent_entities, invent_facts
+from factmill.demo.facts import (
+    Entities,
+    Entity,
+    Fact,
+    invent_entities,
+    invent_facts,
+    invent_remarriages,
+)
 from factmill.demo.wording import JOBS, MENTIONS, OPENINGS, STATEMENTS, SUBJECTS
 from factmill.tables import FACT
 
@@ -45,8 +52,10 @@ def generate(seed: int) -> World:
     texts["triples.tsv"] = _tsv([FACT, *map(_row, known)])
     described = (_describe(entity, random) for group in entities.values() for entity in group)
     texts["entities.tsv"] = _tsv([("id", "name", "aliases", "types"), *described])
+    remarriages = invent_remarriages(entities, facts, random)
+    texts["corpus/weddings.txt"] = _announce(remarriages, random)
     files = {path: text.encode() for path, text in texts.items()}
-    return World(files, pd.DataFrame(map(_row, missing), columns=FACT))
+    return World(files, pd.DataFrame(map(_row, missing + remarriages), columns=FACT))
 
 
 def _corpus(
@@ -78,6 +87,15 @@ def _write(subject: Entity, draft: list[tuple[str, Entity]], random: Random) -> 
         name = subject.short if random.random() < 0.3 else subject.name
         sentences.append(_fill(wording, name, other.name, random))
     return f"{subject.name}\n\n{textwrap.fill(' '.join(sentences), 80, break_on_hyphens=False)}\n"
+
+
+def _announce(facts: list[Fact], random: Random) -> str:
+    """Lines that state each fact twice, with both names in full."""
+    return "".join(
+        _fill(wording, fact.head.name, fact.tail.name, random) + "\n"
+        for fact in facts
+        for wording in random.sample(STATEMENTS[fact.relation], 2)
+    )
 
 
 def _fill(wording: str, head: str, tail: str, random: Random) -> str:
