@@ -47,8 +47,3 @@ test_scores:
   filepath: ${param:workdir}/07_model_output/test_scores.parquet
   schema: TEST_SCORES
   metadata: {kedro-viz: {layer: model_output}}
-
-trained_model:
-  type: factmill.datasets.trained.TrainedDataset
-  filepath: ${param:workdir}/06_models/model
-  metadata: {kedro-viz: {layer: models}}

@@ -3,19 +3,25 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from mlflow import MlflowException
 
 from factmill.api import Model
+from factmill.datasets.texts import Texts
 from factmill.datasets.trained import TrainedDataset
+from factmill.errors import FactmillError
 
 
 @dataclass(frozen=True)
 class _Predictor:
     model: Model
 
-    def predict(self, model_input: list[str] | pd.Series | pd.DataFrame) -> pd.DataFrame:
-        """The facts in a list of texts, or in a table's `text` column or first column."""
-        table = pd.DataFrame(model_input)
-        return self.model.predict(list(table["text"] if "text" in table else table.iloc[:, 0]))
+    def predict(self, model_input: Texts) -> pd.DataFrame:
+        """The facts in the texts, as the Python API gives them."""
+        try:
+            return self.model.predict(model_input)
+        except FactmillError as error:
+            # MLflow's server tells its client the message of no other kind of error.
+            raise MlflowException.invalid_parameter_value(str(error)) from None
 
 
 def _load_pyfunc(folder: str) -> _Predictor:

@@ -7,6 +7,7 @@ from factmill.datasets.bundle import BundleDataset
 from factmill.datasets.files import JsonDataset, StoredDataset, reading, replacing
 from factmill.datasets.source import SourceDataset
 from factmill.datasets.table import TableDataset
+from factmill.decoding.options import DecodingOptions
 from factmill.errors import FactmillError
 from factmill.model.trained import TABLES, Trained
 from factmill.text.options import AlignmentOptions
@@ -15,24 +16,27 @@ MODEL_FOLDER = Path("06_models", "model")
 
 
 class TrainedDataset(StoredDataset[Trained, Trained]):
-    """The extractor's bundle, the alignment settings and a Parquet file for each table."""
+    """The extractor's bundle, the settings as JSON and a Parquet file for each table."""
 
     def load(self) -> Trained:
         """The model, unless it is damaged or from a later factmill."""
-        extractor, alignment, tables = _contents(self.filepath)
+        extractor, alignment, decoding, tables = _contents(self.filepath)
         with reading(self.filepath):
             return Trained(
                 extractor.load(),
                 AlignmentOptions.model_validate(alignment.load()),
+                DecodingOptions.model_validate(decoding.load()) if decoding.exists() else None,
                 {name: table.load() for name, table in tables.items()},
             )
 
     def save(self, data: Trained) -> None:
         """Replace the model."""
         with replacing(self.filepath) as draft:
-            extractor, alignment, tables = _contents(draft)
+            extractor, alignment, decoding, tables = _contents(draft)
             extractor.save(data.extractor)
             alignment.save(data.alignment.model_dump(mode="json"))
+            if data.decoding:
+                decoding.save(data.decoding.model_dump(mode="json"))
             for name, table in tables.items():
                 table.save(data.tables[name])
 
@@ -52,6 +56,9 @@ class EarlierModelDataset(SourceDataset[Trained]):
         return TrainedDataset(self.filepath).load()
 
 
-def _contents(folder: Path) -> tuple[BundleDataset, JsonDataset, dict[str, TableDataset]]:
+def _contents(
+    folder: Path,
+) -> tuple[BundleDataset, JsonDataset, JsonDataset, dict[str, TableDataset]]:
     tables = {name: TableDataset(f"{folder / name}.parquet", it) for name, it in TABLES.items()}
-    return BundleDataset(f"{folder}/extractor"), JsonDataset(f"{folder}/alignment.json"), tables
+    alignment, decoding = (JsonDataset(f"{folder / it}.json") for it in ("alignment", "decoding"))
+    return BundleDataset(f"{folder}/extractor"), alignment, decoding, tables

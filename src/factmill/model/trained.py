@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from factmill.bundle import Bundle
+from factmill.decoding.options import DecodingOptions
 from factmill.text.options import AlignmentOptions
 
 TABLES = {
@@ -30,6 +31,8 @@ class Trained:
 
     extractor: Bundle
     alignment: AlignmentOptions
+    decoding: DecodingOptions | None
+    """None for a stored model that does not hold these settings."""
     tables: dict[str, pd.DataFrame]
 
     @property

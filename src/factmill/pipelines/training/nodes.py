@@ -7,9 +7,7 @@ import pandas as pd
 from factmill.bundle import Bundle, Shelf
 from factmill.model.inputs import Aligned, Inputs
 from factmill.model.options import TrainingOptions
-from factmill.model.trained import Trained
 from factmill.parts import Parts
-from factmill.text.options import AlignmentOptions
 from factmill.text.vectors import choose_vectors, train_vectors
 
 
@@ -35,11 +33,6 @@ def score_pairs(extractor: Bundle, **tables: Any) -> tuple[pd.DataFrame, pd.Data
     from factmill.model.scoring import score_with_evidence
 
     return score_with_evidence(Extractor.of(extractor), Aligned(**tables))
-
-
-def package_model(extractor: Bundle, alignment: AlignmentOptions, **tables: Any) -> Trained:
-    """The extractor with all that it needs to read new text."""
-    return Trained(extractor, alignment, tables)
 
 
 def keep_test_scores(scores: pd.DataFrame) -> pd.DataFrame:

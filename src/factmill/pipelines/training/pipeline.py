@@ -4,12 +4,10 @@ from dataclasses import fields
 
 from kedro.pipeline import Node, Pipeline
 
-from factmill.model import trained
 from factmill.model.inputs import Aligned, Inputs
 from factmill.pipelines.training.nodes import (
     fit_extractor,
     keep_test_scores,
-    package_model,
     score_pairs,
     train_word_vectors,
 )
@@ -19,10 +17,9 @@ TABLES = {field.name: field.name for field in fields(Inputs)}
 
 
 def create_pipeline() -> Pipeline:
-    """Bags, labels and what the KB shows in; a model and its scores out."""
+    """Bags, labels and what the KB shows in; an extractor and its scores out."""
     settings = {"options": "params:training", "seed": "params:seed", "shelf": "checkpoints"}
     scored = ["extractor", *(field.name for field in fields(Aligned))]
-    packaged = {name: name for name in ["extractor", *trained.TABLES]}
     return Pipeline(
         [
             Node(
@@ -45,11 +42,5 @@ def create_pipeline() -> Pipeline:
                 name="score_pairs",
             ),
             Node(keep_test_scores, "scores", "test_scores", name="keep_test_scores"),
-            Node(
-                package_model,
-                packaged | {"alignment": "params:alignment"},
-                "trained_model",
-                name="package_model",
-            ),
         ]
     )
