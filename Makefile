@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint pins.txt
+PYTEST_ARGS ?= --numprocesses auto --maxprocesses 4 --dist worksteal
+LOWEST ?= build/lowest
 
-.PHONY: run test lint bench viz
+.PHONY: run test test-lowest lint bench viz
 
 # The demo, or your own job: make run PARAMS=corpus=docs/,triples=kb.tsv,workdir=work
 run: .venv/installed
@@ -10,7 +12,17 @@ run: .venv/installed
 
 # Each of pytest's processes gets one thread, or they fight over the cores.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_ARGS)
+
+# The tests under the floor of each range in pyproject.toml, in an environment of their own.
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check uv
+	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --upgrade \
+		--extra all --output-file $(LOWEST)/floors.txt pyproject.toml
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/floors.txt \
+		--editable ".[dev]"
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest $(PYTEST_ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
