@@ -4,6 +4,7 @@ import json
 import shutil
 import socket
 import time
+from urllib.parse import quote
 
 import pandas as pd
 import pytest
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
 
 
 def runs_in(database):
-    client = MlflowClient(f"sqlite:///{database}")
+    client = MlflowClient(f"sqlite:///{quote(str(database))}")
     return client, client.search_runs([it.experiment_id for it in client.search_experiments()])
 
 
@@ -43,6 +44,27 @@ def test_a_copied_folder_keeps_to_itself_and_records_only_work(mill, demo_workdi
     _, [latest, _] = runs_in(workdir / "mlflow.db")
     assert latest.info.run_name == "evaluation"
     assert latest.info.artifact_uri.startswith(workdir.as_uri())
+
+
+def test_runs_are_recorded_after_their_experiment_was_deleted(mill, demo_workdir, tmp_path):
+    workdir = shutil.copytree(demo_workdir, tmp_path / "copy")
+    for _ in range(3):
+        client, earlier = runs_in(workdir / "mlflow.db")
+        client.delete_experiment(earlier[0].info.experiment_id)
+        said = mill("--pipeline", "affinity", workdir=workdir, force=True).said
+        assert [run.info.run_name for run in runs_in(workdir / "mlflow.db")[1]] == ["affinity"], (
+            said
+        )
+
+
+def test_a_work_folder_may_hold_the_characters_of_a_url(mill, small_workdir, tmp_path):
+    workdir = shutil.copytree(small_workdir, tmp_path / "only" / "my%20work é?#&@100%")
+    said = mill(workdir=workdir, tracking=True, decoding__threshold=0.6).said
+    assert "MLflow could not" not in said
+    assert list(workdir.parent.iterdir()) == [workdir]
+    client, [run] = runs_in(workdir / "mlflow.db")
+    assert {it.path for it in client.list_artifacts(run.info.run_id)} >= {"report.html", "model"}
+    assert list(workdir.glob("mlruns/*/artifacts/model/model/decoding.json"))
 
 
 def test_each_cell_is_a_child_run_at_the_tracking_uri(tmp_path, monkeypatch):

@@ -3,12 +3,10 @@
 import json
 import logging
 import os
-import platform
 import re
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +14,15 @@ import pandas as pd
 from kedro.io import DataCatalog
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
-from mlflow.models import Model
+from sqlalchemy import URL
 
 from factmill.datasets.files import BytesDataset, FolderDataset, JsonDataset, TextDataset, replacing
 from factmill.datasets.trained import MODEL_FOLDER
+from factmill.hooks.mlflow_model import log_model
 from factmill.options import Options, flatten
 
-_EXPERIMENT = "factmill"
+_TITLE = "factmill"
+"""The name of the experiment and of the registered model."""
 _PAGES_AND_PLOTS = (BytesDataset, FolderDataset, JsonDataset, TextDataset)
 
 # By default MLflow tries a server that does not answer again and again, for minutes.
@@ -47,7 +47,8 @@ class RunRecord:
 
 def record(run: RunRecord, catalog: DataCatalog) -> None:
     """Log the run's parameters, stage times, losses, metrics, report and experiment cells."""
-    client, experiment = _open_store(Path(run.options.workdir))
+    workdir, title = Path(run.options.workdir), os.environ.get("MLFLOW_EXPERIMENT_NAME", _TITLE)
+    client, experiment = _open_store(workdir, title)
     started = int(run.started * 1000)
     run_id = client.create_run(experiment, started, run_name=run.name).info.run_id
     metrics = _metrics({"seconds": run.seconds})
@@ -59,45 +60,40 @@ def record(run: RunRecord, catalog: DataCatalog) -> None:
     for name in sorted(run.results):
         if isinstance(dataset := catalog[name], _PAGES_AND_PLOTS):
             client.log_artifact(run_id, str(dataset.filepath))
-    if "trained_model" in run.results:
-        _log_model(client, run_id, Path(run.options.workdir) / MODEL_FOLDER)
     if "cells" in run.results:
         _log_cells(client, experiment, run_id, catalog.load("cells"))
     client.set_terminated(run_id, run.status)
+    # A failed run's model may be taken back, so it waits for the run that finishes the job.
+    if "trained_model" in run.results and run.status == "FINISHED":
+        log_model(client, run_id, workdir / MODEL_FOLDER, title)
 
 
-def _open_store(workdir: Path) -> tuple[MlflowClient, str]:
-    """A client and its experiment: at `MLFLOW_TRACKING_URI`, or else in the work folder."""
+def _open_store(workdir: Path, name: str) -> tuple[MlflowClient, str]:
+    """A client and its experiment: at `MLFLOW_TRACKING_URI`, or else in the work folder.
+
+    A deleted experiment keeps its name, and that of a moved or copied folder keeps its files in
+    the old place. Then the experiment is the next of "name 2", "name 3" and so on.
+    """
     uri = os.environ.get("MLFLOW_TRACKING_URI")
     client = MlflowClient(uri or _local_store(workdir / "mlflow.db"))
     artifacts = None if uri else (workdir / "mlruns").as_uri()
-    name = os.environ.get("MLFLOW_EXPERIMENT_NAME", _EXPERIMENT)
-    found = client.get_experiment_by_name(name)
-    if found and artifacts and found.artifact_location != artifacts:
-        # The folder was moved or copied, and that experiment keeps its files in the old place.
-        name = f"{name} in {workdir}"
-        found = client.get_experiment_by_name(name)
-    return client, found.experiment_id if found else client.create_experiment(name, artifacts)
+    numbered, number = name, 1
+    while found := client.get_experiment_by_name(numbered):
+        if found.lifecycle_stage == "active" and artifacts in (None, found.artifact_location):
+            return client, found.experiment_id
+        number += 1
+        numbered = f"{name} {number}"
+    return client, client.create_experiment(numbered, artifacts)
 
 
 def _local_store(database: Path) -> str:
+    def url(path: Path) -> str:
+        return str(URL.create("sqlite", database=str(path)))
+
     if not database.exists():  # a kill while MLflow builds its tables would spoil them for good
         with replacing(database) as draft:
-            MlflowClient(f"sqlite:///{draft}").search_experiments()
-    return f"sqlite:///{database}"
-
-
-def _log_model(client: MlflowClient, run_id: str, folder: Path) -> None:
-    """The model's folder as a pyfunc, which names factmill's loader and holds no code."""
-    model = Model(artifact_path="model", run_id=run_id).add_flavor(
-        "python_function",
-        loader_module="factmill.pyfunc",
-        data=folder.name,
-        python_version=platform.python_version(),
-    )
-    client.log_artifacts(run_id, str(folder), f"model/{folder.name}")
-    client.log_text(run_id, model.to_yaml(), "model/MLmodel")
-    client.log_text(run_id, f"factmill=={version('factmill')}\n", "model/requirements.txt")
+            MlflowClient(url(draft)).search_experiments()
+    return url(database)
 
 
 def _log_cells(client: MlflowClient, experiment: str, parent: str, cells: pd.DataFrame) -> None:

@@ -59,8 +59,8 @@ class TrackingHook:
         if not (options.tracking and self._saved):
             return
         name = ",".join(run_params["tags"] or run_params["pipeline_names"] or ()).strip("_")
-        # The run that trained a model or a study's cells is the one that holds them.
-        results = results - ({"trained_model", "cells"} - self._saved)
+        # The run that trained a study's cells is the one that holds them.
+        results = results - ({"cells"} - self._saved)
         try:
             from factmill.hooks.mlflow_store import RunRecord, record
 
