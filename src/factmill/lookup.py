@@ -1,4 +1,4 @@
-"""Looking up millions of ids. pandas would turn each into a Python string first."""
+"""Looking up and matching millions of strings. pandas would turn each into a Python string first."""
 
 import numpy as np
 import pandas as pd
@@ -22,3 +22,13 @@ def positions(ids: Ids, among: Ids) -> NDArray[np.intp]:
 def is_among(ids: Ids, known: Ids) -> NDArray[np.bool_]:
     """Whether each id is one of the `known`."""
     return positions(ids, known) >= 0
+
+
+def matches(texts: Ids | pa.Array, pattern: str) -> NDArray[np.bool_]:
+    r"""Whether `pattern` is the whole of each text. Unlike `re`, Arrow knows Unicode's classes.
+
+    >>> matches(pd.Series(["émile", "Émile"]), r"\p{Ll}+").tolist()
+    [True, False]
+    """
+    found = pc.match_substring_regex(pa.array(texts, pa.large_string()), f"^(?:{pattern})$")
+    return np.asarray(found, np.bool_)

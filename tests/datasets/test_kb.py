@@ -104,6 +104,11 @@ def test_ordinary_variants_of_a_table_read_alike(write, content):
     assert ingest(write("kb.csv", content))[0].to_numpy().tolist() == PLAIN
 
 
+def test_a_space_that_does_not_break_makes_no_second_entity(write):
+    triples = ingest(write("kb.tsv", "Mira Oss\tin\tOrlo\nMira\u00a0Oss\tin\tOrlo\n"))[0]
+    assert triples.to_numpy().tolist() == [["Mira Oss", "in", "Orlo"]]
+
+
 def test_a_legacy_encoding_can_be_named(write):
     path = write("kb.tsv", "Москва\tстолица\tРоссия\n".encode("cp1251"))
     assert ingest(path, encoding="cp1251")[0]["head"][0] == "Москва"

@@ -8,6 +8,7 @@ import pandas as pd
 
 from factmill.datasets.columns import Table, column_key, given_columns
 from factmill.datasets.options import IngestionOptions
+from factmill.lookup import matches
 
 _SURE = [
     ("head", "relation", "tail"),
@@ -124,7 +125,7 @@ def is_verb(cells: pd.Series) -> pd.Series:
     >>> is_verb(pd.Series(["born_in", "KNOWS", "Ada", "q42"])).tolist()
     [True, True, False, False]
     """
-    return cells.str.fullmatch(_VERB)
+    return pd.Series(matches(cells, _VERB), cells.index)
 
 
 def _ends(table: Table, heads: Sequence[int], tails: Sequence[int]) -> tuple[int, int] | None:
@@ -268,5 +269,5 @@ def _is_text(table: Table, at: int) -> bool:
 def _all(table: Table, at: int, pattern: str) -> bool:
     """Whether a column has cells, and all that are filled match `pattern`."""
     cells = table.cells[at]
-    matches = cells.str.fullmatch(f"(?:{pattern})")
-    return bool(matches.any() and (matches | (cells == "")).all())
+    fitting = matches(cells, pattern)
+    return bool(fitting.any() and (fitting | (cells == "")).all())

@@ -12,7 +12,7 @@ from factmill.datasets.fact_columns import FactColumns, find_fact_columns, is_ve
 from factmill.datasets.graph import Graph, Reading, attributes_of
 from factmill.datasets.options import IngestionOptions
 from factmill.datasets.rdf import Statement, graph_of
-from factmill.lookup import is_among
+from factmill.lookup import is_among, matches
 from factmill.tables import FACT
 
 _IRI = r"<?[a-z][a-z0-9+.-]*://\S+"
@@ -184,7 +184,7 @@ def _are_names(table: Table, ids: int, labels: int) -> bool:
     kinds = pairs["label"].nunique()
     if 2 * kinds <= pairs["id"].nunique():
         return False
-    if kinds > _FEW or not pairs["id"].str.fullmatch(r"\p{Lu}\p{Ll}[^\d_]*").all():
+    if kinds > _FEW or not matches(pairs["id"], r"\p{Lu}\p{Ll}[^\d_]*").all():
         return True
     return any(map(str.__contains__, pairs["label"], pairs["id"]))
 
@@ -206,7 +206,7 @@ def _items(title: str, cells: pd.Series) -> pd.Series:
 
 def _text(table: Table, at: int) -> pd.Series:
     """A column without the brackets and quotes that SPARQL puts around IRIs and literals."""
-    cells = table.cells[at]
+    cells = table.cells[at].str.replace("\N{NO-BREAK SPACE}", " ")
     if cells.str.startswith("<").any():
         cells = cells.str.replace(r"^<(\w+:[^<>\s]+)>$", r"\1", regex=True)
     is_sparql = bool(table.header) and table.header[at].startswith("?")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from factmill.datasets.spreadsheet import find_column
+from factmill.datasets.columns import find_column
 from factmill.errors import FactmillError
 
 logger = logging.getLogger(__name__)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from factmill.lookup import matches
 from factmill.parts import Parts
 from factmill.tally import tally
 
@@ -26,11 +26,11 @@ def _count_cases(documents: pd.DataFrame) -> pd.DataFrame:
     tokens = split.flatten().dictionary_encode()
     codes = tokens.indices.to_numpy()
     # Only after a word in lower case does a capital say that a word is a name.
-    follows_word = np.roll(_matches(tokens.dictionary, r"\p{Ll}+,?")[codes], 1)
+    follows_word = np.roll(matches(tokens.dictionary, r"\p{Ll}+,?")[codes], 1)
     firsts = split.offsets.to_numpy()[:-1]
     follows_word[firsts[firsts < len(codes)]] = False
     words = pc.replace_substring_regex(tokens.dictionary, r"^\PL+|(['’]s)?\PL*$", "")
-    is_lower, is_capital = _matches(words, r"\p{Ll}+"), _matches(words, r"\p{Lu}\p{Ll}*")
+    is_lower, is_capital = matches(words, r"\p{Ll}+"), matches(words, r"\p{Lu}\p{Ll}*")
     counts = pd.DataFrame(
         {
             "word": pd.Series(words, dtype="str").str.lower(),
@@ -39,8 +39,3 @@ def _count_cases(documents: pd.DataFrame) -> pd.DataFrame:
         }
     )
     return counts[is_lower | is_capital].groupby("word", as_index=False).sum()
-
-
-def _matches(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    """By Arrow itself, as pandas may hand a pattern to `re`, which knows no Unicode classes."""
-    return np.asarray(pc.match_substring_regex(words, f"^{pattern}$"))

@@ -7,6 +7,7 @@ import pandas as pd
 from factmill.bundle import Bundle
 from factmill.datasets.counts import count_kb
 from factmill.datasets.graph import Graph, distinct_facts
+from factmill.datasets.reviews import match_reviews
 from factmill.kb.labels import list_pairs
 from factmill.model.trained import TABLES, Trained
 from factmill.parts import Parts
@@ -30,8 +31,9 @@ def update_kb(
     triples = distinct_facts(pd.concat([tables["triples"], kb.triples[FACT]]))
     # The earlier sample was drawn from other facts, so it says nothing of these.
     earlier = tables["reviews"].assign(sampled=False)
-    reviews = pd.concat([earlier, reviews]).drop_duplicates(FACT, keep="last")
-    counts = count_kb(triples, tables["entities"], tables["relation_names"], kb.left_out)
+    given = match_reviews(reviews, tables["entities"], tables["relation_names"])
+    reviews = pd.concat([earlier, given]).drop_duplicates(FACT, keep="last")
+    counts = count_kb(triples, tables["entities"], tables["relation_names"], kb)
     return triples, reviews, counts
 
 

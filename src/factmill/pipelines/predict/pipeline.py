@@ -20,7 +20,7 @@ def create_pipeline() -> Pipeline:
         [
             Node(unpack_model, "earlier_model", UNPACKED, name="unpack_model"),
             Node(update_kb, given, ["triples", "reviews", "kb_counts"], name="update_kb"),
-            ingestion.create_pipeline().only_nodes("read_corpus", "count_inputs"),
+            ingestion.create_pipeline().only_nodes("read_corpus", "count_inputs", "show_inputs"),
             alignment.create_pipeline().only_nodes(*reading),
             Node(
                 collect_new_bags,
