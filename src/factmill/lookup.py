@@ -1,4 +1,4 @@
-"""Looking up and matching millions of strings. pandas would turn each into a Python string first."""
+"""Looking up and matching millions of strings, which pandas would each turn into an object."""
 
 import numpy as np
 import pandas as pd

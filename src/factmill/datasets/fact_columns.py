@@ -231,8 +231,8 @@ def _by_position(
         raise table.lacks("needs the columns head, relation and tail", _SETTINGS)
     verbs = table.cells.apply(is_verb)
     # Relations are fewer than entities, and are written in another way.
-    middle, last = ((verbs[at].mean() > 0.5, -table.cells[at].nunique()) for at in (1, 2))
-    if middle < last or not _starts_with_a_fact(table.cells, verbs):
+    likeness = [(verbs[at].mean() > 0.5, -table.cells[at].nunique()) for at in range(3)]
+    if likeness[1] < max(likeness) or not _starts_with_a_fact(table.cells, verbs):
         raise table.lacks("has no known header, and may not be head, relation and tail", _SETTINGS)
     return FactColumns(0, 1, [2])
 
