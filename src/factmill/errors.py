@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,10 @@ class FactmillError(Exception):
 
     The message names the file, the line and the cause where it can, and what to change.
     """
+
+
+class MachineError(Exception):
+    """A failure of the machine or the cluster, shown as its message alone. It undoes no work."""
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Dask, with a real scheduler and worker processes on this machine."""
 
+import logging
 import os
 import signal
 import socket
@@ -12,7 +13,7 @@ import joblib
 import pytest
 import torch
 
-from factmill.errors import FactmillError
+from factmill.errors import FactmillError, MachineError
 from factmill.parts import spread
 from factmill.runs import cluster
 
@@ -88,6 +89,46 @@ def test_local_workers_get_the_threads_of_a_local_run(monkeypatch):
     with cluster.connected("local"):
         assert spread(threads, range(3)) == on_cores
     assert "OMP_NUM_THREADS" not in os.environ
+
+
+def test_a_local_cluster_has_a_worker_for_each_core_that_the_run_may_use(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 3)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    with cluster.connected("local"):
+        assert len(distributed.get_client().nthreads()) == 1
+
+
+def test_a_task_that_kills_its_workers_is_the_machines_failure(monkeypatch):
+    import dask
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        cluster.connected("local"),
+        pytest.raises(MachineError, match="workers keep dying"),
+    ):
+        spread(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0])
+
+
+@pytest.mark.parametrize("waits", [False, True], ids=["between tasks", "during a task"])
+def test_a_scheduler_that_goes_away_is_the_machines_failure(monkeypatch, caplog, waits):
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
+    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 2)
+    command = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--host=127.0.0.1"]
+    command += ["--port=0", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as scheduler:
+        try:
+            address = next(it for it in scheduler.stderr if "Scheduler at" in it).split()[-1]
+            with cluster.connected(address):
+                killer = threading.Timer(0.5 if waits else 0, scheduler.kill)
+                killer.start()
+                while not waits and distributed.get_client().status == "running":
+                    time.sleep(0.01)
+                with pytest.raises(MachineError, match="scheduler has gone away"):
+                    spread(str, range(2))  # no worker ever comes
+        finally:
+            scheduler.kill()
+    assert "Traceback" not in caplog.text
 
 
 def test_a_scheduler_that_does_not_answer_is_named(mill, workdir, monkeypatch):

@@ -1,17 +1,19 @@
 """Dask, for the runs that name a scheduler."""
 
+import asyncio
 import logging
-import os
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from factmill.errors import FactmillError, extra
+from factmill.errors import FactmillError, MachineError, extra
 from factmill.parts import spreading
-from factmill.runs.workers import MOST_WORKERS, Crew, map_on_cores
+from factmill.runs.failures import in_worker
+from factmill.runs.workers import MOST_WORKERS, Crew, cores, map_on_cores
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -35,7 +37,6 @@ def connected(scheduler: str | None) -> Iterator[None]:
         client = _connect(scheduler, stack)
         if not client.nthreads():
             logger.info("The scheduler has no workers yet. The run waits for one.")
-        client.run(_share_cores)
         with spreading(partial(_map, client)):
             yield
 
@@ -48,7 +49,7 @@ def _connect(scheduler: str, stack: ExitStack) -> "Client":
         # Dask would limit threads through this process's own environment, which changes results.
         stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": {}}))
         cluster = LocalCluster(
-            n_workers=min(os.cpu_count() or 1, MOST_WORKERS),
+            n_workers=min(cores(), MOST_WORKERS),
             threads_per_worker=1,
             memory_limit=0,  # Dask would kill a worker whose fold needs more than an even share
             host="127.0.0.1",
@@ -57,11 +58,19 @@ def _connect(scheduler: str, stack: ExitStack) -> "Client":
             silence_logs=logging.ERROR,
         )
         scheduler = stack.enter_context(cluster).scheduler_address
+    dasks_logger = logging.getLogger("distributed.client")
+    dasks_logger.addFilter(_is_not_a_cancellation)
+    stack.callback(dasks_logger.removeFilter, _is_not_a_cancellation)
     try:
         client: Client = stack.enter_context(Client(scheduler, timeout=_SECONDS_TO_CONNECT))
     except (OSError, TypeError, ValueError) as error:
         raise FactmillError(f"No Dask scheduler answers at {scheduler}: {error}") from None
     return client
+
+
+def _is_not_a_cancellation(record: logging.LogRecord) -> bool:
+    """A client that is closed while it looks for a lost scheduler logs a long traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _map(client: "Client", function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
@@ -72,26 +81,31 @@ def _map(client: "Client", function: Callable[[Any], Any], items: Iterable[Any])
     """
     import cloudpickle
     import dask
+    from distributed import KilledWorker
 
     items = list(items)
     message = cloudpickle.dumps((function, items))
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        work = client.submit(pickle.loads, message, pure=False)
     call = partial(_call, Crew.of(len(items)).threads)
-    calls = [client.submit(call, work, index, pure=False) for index in range(len(items))]
-    return list(client.gather(calls))
-
-
-def _share_cores() -> None:
-    """Let a worker's idle threads sleep: they would spin on cores that other workers need."""
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    try:
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+            work = client.submit(pickle.loads, message, pure=False)
+        calls = [client.submit(call, work, index, pure=False) for index in range(len(items))]
+        return list(client.gather(calls))
+    except KilledWorker:
+        raise MachineError(
+            "Dask's workers keep dying on one task, most likely for lack of memory."
+        ) from None
+    except Exception as error:
+        if isinstance(error, CancelledError) or client.status != "running":
+            raise MachineError("The Dask scheduler has gone away. Start it again.") from None
+        raise
 
 
 def _call(threads: int, work: tuple[Callable[[Any], Any], Sequence[Any]], index: int) -> Any:
     import torch
 
     function, items = work
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, in_worker():
         # The number of threads decides the order of torch's sums, and so the last digits.
         torch.set_num_threads(threads)
         return function(items[index])
