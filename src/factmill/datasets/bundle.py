@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -11,7 +12,15 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from factmill.bundle import Bundle, Shelf
-from factmill.datasets.files import FORMAT, StoredDataset, check_format, reading, replacing
+from factmill.datasets.files import (
+    FORMAT,
+    StoredDataset,
+    check_format,
+    reading,
+    replacing,
+    set_aside,
+)
+from factmill.errors import FactmillError
 
 _ARRAYS = "arrays.safetensors"
 _DESCRIPTION = "description.json"
@@ -30,7 +39,10 @@ class BundleDataset(StoredDataset[Bundle, Bundle]):
 
 
 class ShelfDataset(StoredDataset[None, Shelf]):
-    """A folder in which a node keeps its progress while it runs."""
+    """A folder in which a node keeps its progress while it runs.
+
+    Workers fill it, so no record lists its files: a bundle's checksum shows that it is unedited.
+    """
 
     def load(self) -> Shelf:
         """The shelf, which may be empty."""
@@ -40,27 +52,54 @@ class ShelfDataset(StoredDataset[None, Shelf]):
         """A shelf is filled through what `load` returns."""
         raise NotImplementedError
 
+    def clear(self) -> None:
+        """Delete the bundles that were put on the shelf, and leave whatever else lies there."""
+        for folder in filter(_is_as_shelved, list(self.filepath.glob("*"))):
+            for name in (_ARRAYS, _DESCRIPTION):
+                (folder / name).unlink()
+            with suppress(OSError):
+                folder.rmdir()
+        with suppress(OSError):
+            self.filepath.rmdir()
+
 
 @dataclass(frozen=True)
 class _FolderShelf:
     folder: Path
 
     def get(self, key: str) -> Bundle | None:
-        return _read(self._path(key)) if self._path(key).exists() else None
+        path = self._path(key)
+        try:
+            return _read(path) if (path / _DESCRIPTION).exists() else None
+        except FactmillError:  # it is made again
+            set_aside(path)
+            return None
 
     def __setitem__(self, key: str, bundle: Bundle) -> None:
-        _write(self._path(key), bundle)
+        path = self._path(key)
+        if {file.name for file in path.glob("*")} - {_ARRAYS, _DESCRIPTION}:
+            set_aside(path)
+        _write(path, bundle, name=path.name)
 
     def _path(self, key: str) -> Path:
         return self.folder / quote(key, safe="")
 
 
-def _write(folder: Path, bundle: Bundle) -> None:
+def _is_as_shelved(folder: Path) -> bool:
+    """Whether `folder` is a sound bundle, and not a copy that a user keeps under another name."""
+    try:
+        _read(folder)
+    except FactmillError:
+        return False
+    return json.loads((folder / _DESCRIPTION).read_bytes()).get("name") in {None, folder.name}
+
+
+def _write(folder: Path, bundle: Bundle, **more: str) -> None:
     arrays = safetensors.numpy.save(
         {name: np.asarray(array, order="C") for name, array in bundle.arrays.items()}
     )
     checksum = _checksum(arrays, bundle.description)
-    header = {"format": FORMAT, "checksum": checksum, "description": bundle.description}
+    header = {"format": FORMAT, "checksum": checksum, "description": bundle.description, **more}
     with replacing(folder) as draft:
         draft.mkdir()
         (draft / _ARRAYS).write_bytes(arrays)

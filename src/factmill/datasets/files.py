@@ -1,10 +1,13 @@
 """Files and folders that a run writes. A reader finds the old one or the new one, never a part."""
 
 import json
+import logging
+import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, NewType, TypeVar
 
@@ -13,11 +16,13 @@ from kedro_datasets.json import JSONDataset
 
 from factmill.errors import FactmillError
 
+logger = logging.getLogger(__name__)
+
 FORMAT = 1
 """The version of the layout of everything in a work folder."""
 
 DRAFTS = ".factmill-*.draft"
-"""The names of files and folders that are still being written."""
+"""The names of files and folders that a run is still writing, or has just replaced."""
 
 # Kedro-Viz chooses how to draw a preview by the name of its type.
 JSONPreview = NewType("JSONPreview", str)
@@ -27,11 +32,16 @@ Saved = TypeVar("Saved")
 Loaded = TypeVar("Loaded")
 
 
+def draft_of(path: Path) -> Path:
+    """An unused name beside `path`, which the end of a run clears."""
+    return path.with_name(DRAFTS.replace("*", uuid.uuid4().hex))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write a file or folder to, which takes the place of `path` once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft, old = (path.with_name(DRAFTS.replace("*", uuid.uuid4().hex)) for _ in range(2))
+    draft, old = draft_of(path), draft_of(path)
     try:
         yield draft
         if path.is_dir():  # only a file can be replaced in one step
@@ -48,6 +58,17 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def set_aside(path: Path, like: Path | None = None) -> Path:
+    """Rename what may be a user's work, from `facts.csv` to `facts.edited.csv`, and say so."""
+    like = like or path
+    marks = ("edited" if number == 1 else f"edited-{number}" for number in count(1))
+    names = (like.with_name(f"{like.stem}.{mark}{like.suffix}") for mark in marks)
+    aside = next(name for name in names if not os.path.lexists(name))
+    shutil.move(path, aside)
+    logger.warning("%s may hold your changes, so it is kept as %s", path, aside)
+    return aside
 
 
 def check_format(path: Path, version: int) -> None:
@@ -74,7 +95,10 @@ def reading(path: Path, *signs_of_damage: type[Exception]) -> Iterator[None]:
 
 
 class StoredDataset(AbstractDataset[Saved, Loaded]):
-    """Something that a run keeps in a file or folder of its work folder."""
+    """Something that a run keeps in a file or folder of its work folder.
+
+    A run points `filepath` at a draft while a node saves, so `save` must read it anew each time.
+    """
 
     def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
         self.filepath = Path(filepath)

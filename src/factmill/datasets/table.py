@@ -61,7 +61,7 @@ class PartsDataset(_ParquetDataset[Iterable[pd.DataFrame], Parts]):
     def load(self) -> Parts:
         """The partitions, none of them read yet."""
         with reading(self._part(0)):
-            count = len(list(self.filepath.glob("part-*.parquet")))
+            count = len(list(self.filepath.glob(f"part-{'[0-9]' * 6}.parquet")))
         return Parts([partial(_read, self._part(number), self.schema) for number in range(count)])
 
     def save(self, data: Iterable[pd.DataFrame]) -> None:
