@@ -33,7 +33,7 @@ def fork(params, fatal=None):
         return execute(task)
 
     def audit(event, args):
-        if event == "os.rename" and ".factmill" in str(args[0]):
+        if event == "os.rename" and ".factmill" in str(args[:2]):
             renames[stages[-1]] += 1
             if (stages[-1], renames[stages[-1]]) == fatal:
                 os.kill(os.getpid(), signal.SIGKILL)

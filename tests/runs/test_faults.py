@@ -2,20 +2,26 @@
 
 import errno
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+import torch
 
+from factmill.datasets.files import reading
+from factmill.model import scoring
+from factmill.parts import spread
 from factmill.runs.folder import WorkFolder
 
 
 def snapshot(workdir):
-    """Every file but the cache of fingerprints."""
-    files = (it for it in workdir.rglob("*") if it.is_file() and it.name != "seen.json")
+    """Every file but the caches of digests."""
+    files = (it for it in workdir.rglob("*") if it.is_file() and it.stem not in {"seen", "digests"})
     return {path: path.read_bytes() for path in files}
 
 
@@ -49,6 +55,78 @@ def test_a_full_disk_is_said_briefly_and_the_run_goes_on_later(
     assert "Error: The disk is full." in said
     assert "evaluation     up to date" in mill(workdir=workdir).said
     assert results(workdir) == results(small_workdir)
+
+
+def _kill_a_worker():
+    spread(lambda _: os.kill(os.getpid(), signal.SIGKILL), range(2))
+
+
+def _blame_a_file(_=None):
+    with reading(Path(__file__)):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+
+_FORKS = pytest.mark.skipif(
+    sys.platform != "linux" or torch.cuda.is_available(), reason="one process does all here"
+)
+
+
+@pytest.mark.parametrize(
+    ("fail", "message"),
+    [
+        pytest.param(_kill_a_worker, "worker process was killed", marks=_FORKS),
+        (lambda: bytearray(2**60), "not enough memory"),
+        (lambda: torch.empty(2**56), "not enough memory"),
+        (_blame_a_file, "Too many open files"),
+        (lambda: spread(_blame_a_file, range(2)), "Too many open files"),
+    ],
+    ids=["worker", "memory", "torch", "reader", "reader in a worker"],
+)
+def test_a_failure_of_the_machine_in_scoring_keeps_the_training(
+    mill, workdir, monkeypatch, fail, message
+):
+    def failing(*_, **__):
+        monkeypatch.setenv("OMP_NUM_THREADS", "2")
+        fail()
+
+    extractor = workdir / "06_models/extractor/arrays.safetensors"
+    before = extractor.read_bytes()
+    monkeypatch.setattr(scoring, "spread", failing)
+    code, said = mill(workdir=workdir, training__epochs=1)
+    monkeypatch.undo()
+    assert (code, message in said, "Finished work is kept" in said) == (1, True, True), said
+    assert extractor.read_bytes() != before
+    (workdir / "twin").hardlink_to(extractor)
+    assert mill("-p", "training", workdir=workdir).code == 0
+    assert extractor.samefile(workdir / "twin")
+
+
+def test_a_run_that_ends_at_any_rename_leaves_nothing_that_looks_like_the_users(
+    mill, workdir, small_workdir, monkeypatch
+):
+    def ending_at(left, rename):
+        def counted(*paths):
+            if (left.pop() if left else None) is None:
+                raise SystemExit(9)  # at every later rename too, so that nothing is tidied up
+            return rename(*paths)
+
+        return counted
+
+    exports, code, allowed = workdir / "08_reporting/exports", 9, 0
+    while code:
+        left = [True] * allowed
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "rename", ending_at(left, os.rename))
+            patch.setattr(os, "replace", ending_at(left, os.replace))
+            iri = f"urn:test:{allowed}:"
+            code, _ = mill("--nodes", "export_facts", workdir=workdir, reporting__base_iri=iri)
+        assert mill("--nodes", "export_facts", workdir=workdir, reporting__base_iri="").code == 0
+        assert list(snapshot(exports).values()) == [
+            (small_workdir / it.relative_to(workdir)).read_bytes() for it in snapshot(exports)
+        ]
+        assert len(snapshot(exports)) == 4
+        allowed += 1
+    assert allowed > 8
 
 
 def test_a_busy_folder_is_refused(mill, workdir):

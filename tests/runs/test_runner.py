@@ -1,5 +1,6 @@
 """Freshness, on a job small enough to run thousands of times."""
 
+import hashlib
 import os
 import tempfile
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kedro.framework.hooks.manager import _create_hook_manager
 from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 
@@ -14,8 +16,8 @@ from factmill.bundle import Bundle
 from factmill.datasets.bundle import ShelfDataset
 from factmill.datasets.files import TextDataset
 from factmill.errors import FactmillError
-from factmill.runs import fingerprints
 from factmill.runs.folder import WorkFolder
+from factmill.runs.ownership import check_places, owning
 from factmill.runs.runner import FreshRunner
 
 STAGES = ["ingestion", "alignment", "training", "decoding"]
@@ -58,8 +60,10 @@ class Toy:
         for name, value in self.settings.items():
             catalog[f"params:{name}"] = value
         self.ran = []
-        with self.folder.occupied():
-            FreshRunner(self.folder, self.job, force).run(self.job.filter(tags=stages), catalog)
+        check_places(self.folder, [self.folder.path / name for name in RESULTS])
+        with owning(self.folder) as ownership:
+            runner = FreshRunner(ownership, self.job, force)
+            runner.run(self.job.filter(tags=stages), catalog, _create_hook_manager())
         return self.ran
 
     def expected(self):
@@ -97,7 +101,7 @@ def test_a_change_that_keeps_size_and_time_is_seen(toy):
 
 
 def test_unchanged_files_are_not_read_again(toy, monkeypatch):
-    monkeypatch.delattr(fingerprints.hashlib, "file_digest")
+    monkeypatch.delattr(hashlib, "file_digest")
     assert toy.run() == []
 
 
@@ -137,17 +141,24 @@ def test_every_run_that_is_not_refused_gives_what_a_run_from_scratch_gives(steps
     with tempfile.TemporaryDirectory() as root:
         toy = Toy(Path(root))
         toy.run()
-        for action, value in [*steps, ("run", [])]:
+        for number, (action, value) in enumerate([*steps, ("run", [])]):
             if action == "write":
                 toy.source.write_text(value)
             elif action == "delete":
                 (toy.folder.path / value).unlink(missing_ok=True)
             elif action == "spoil":
-                (toy.folder.path / value).write_text("spoilt")
+                (toy.folder.path / value).write_text(f"edit {number}")
             elif action == "run":
+                edits = _edits(toy)
                 _check_run(toy, value)
+                assert _edits(toy) == edits
             else:
                 toy.settings[action] = value
+
+
+def _edits(toy):
+    texts = [path.read_text() for path in toy.folder.path.glob("[!.]*") if path.is_file()]
+    return sorted(text for text in texts if text.startswith("edit"))
 
 
 def _check_run(toy, stages):

@@ -12,10 +12,12 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import ThreadpoolController
 
 from factmill.datasets import corpus
 from factmill.errors import FactmillError
 from factmill.parts import spread
+from factmill.pipelines.reporting import nodes
 from factmill.runs import cluster, workers
 from factmill.runs.workers import MOST_WORKERS, Crew
 
@@ -81,9 +83,24 @@ def test_a_refusal_stops_the_other_tasks(two_cores, tmp_path):
     assert not (tmp_path / "went on").exists()
 
 
-def test_a_killed_worker_is_a_short_error(two_cores):
-    with pytest.raises(FactmillError, match="worker process was killed"):
-        spread(lambda _: os.kill(os.getpid(), signal.SIGKILL), range(20))
+def test_numpy_has_one_thread_while_a_run_lasts(mill, workdir, monkeypatch):
+    pools = ThreadpoolController().select(threading_layer="pthreads")
+    if not pools.info():
+        pytest.skip("numpy has another BLAS here")
+    during = []
+    monkeypatch.setattr(nodes, "summarise", lambda *_, **__: during.extend(pools.info()) or "")
+    with pools.limit(limits=2):
+        assert mill(workdir=workdir).code == 0
+        assert {pool["num_threads"] for pool in during} == {1}
+        assert {pool["num_threads"] for pool in pools.info()} == {2}
+
+
+def test_the_commands_idle_threads_sleep():
+    environment = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    command = [sys.executable, "-c", "import factmill.cli, torch"]
+    environment["OMP_DISPLAY_ENV"] = "verbose"
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert "GOMP_SPINCOUNT = '0'" in done.stderr
 
 
 @pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGINT])

@@ -1,6 +1,7 @@
 """What each result in a work folder was made from, and so whether it is still up to date."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -10,45 +11,78 @@ from kedro.pipeline import Node, Pipeline
 from pydantic_core import to_jsonable_python
 
 from factmill.datasets.bundle import ShelfDataset
-from factmill.datasets.files import FORMAT, StoredDataset
+from factmill.datasets.files import FORMAT, StoredDataset, draft_of
 from factmill.errors import FactmillError
 from factmill.runs.fingerprints import Fingerprint, digest, fingerprint
-from factmill.runs.folder import WorkFolder
+from factmill.runs.ownership import Ownership
 
 Recipe = dict[str, Any]
 """All that decides a node's outputs, as JSON."""
 
 
+def places_of(job: Pipeline, catalog: DataCatalog) -> list[Path]:
+    """The files and folders that `job` writes."""
+    datasets = map(catalog.get, sorted(job.all_outputs()))
+    return [it.filepath for it in datasets if isinstance(it, StoredDataset)]
+
+
 class Ledger:
     """The record of one job's results, kept in its work folder."""
 
-    def __init__(self, folder: WorkFolder, job: Pipeline, catalog: DataCatalog) -> None:
-        self._folder, self._job, self._catalog = folder, job, catalog
+    def __init__(self, ownership: Ownership, job: Pipeline, catalog: DataCatalog) -> None:
+        folder = self._folder = ownership.folder
+        self._ownership, self._job, self._catalog = ownership, job, catalog
         self._makers = {name: node for node in job.nodes for name in node.outputs}
         self._made = folder.read("made")
         self._known = {name: Fingerprint(*pair) for name, pair in folder.read("seen").items()}
         self._contents: dict[str, str | None] = {}
         self._versions = {"factmill": version("factmill"), "format": FORMAT}
 
-    def results(self, node: Node) -> dict[str, Path]:
-        """The files and folders that `node` writes, by dataset."""
-        datasets = {name: self._catalog[name] for name in node.outputs}
-        return {name: it.filepath for name, it in datasets.items() if isinstance(it, StoredDataset)}
+    def results(self, node: Node) -> dict[str, StoredDataset[Any, Any]]:
+        """The files and folders that `node` writes, by name."""
+        datasets = {name: self._catalog.get(name) for name in node.outputs}
+        return {name: it for name, it in datasets.items() if isinstance(it, StoredDataset)}
 
-    def sources(self, node: Node) -> dict[str, str]:
-        """The paths and URLs that `node` reads and that the job does not make, by dataset."""
-        outside = [name for name in node.inputs if name not in self._makers]
-        return {name: place for name in outside if (place := self._location(name))}
+    def in_memory(self, node: Node) -> dict[Node, set[str]]:
+        """The inputs of `node` that are never stored, by the node that makes them."""
+        passed = {
+            parent: set(node.inputs) & set(parent.outputs) - self.results(parent).keys()
+            for parent in sorted({self._makers[it] for it in node.inputs if it in self._makers})
+        }
+        return {parent: names for parent, names in passed.items() if names}
 
-    def shelves(self, node: Node) -> dict[str, Path]:
-        """The folders in which `node` keeps its progress, by dataset."""
+    def shelves(self, node: Node) -> dict[str, ShelfDataset]:
+        """The folders in which `node` keeps its progress, by name."""
         datasets = {name: self._catalog[name] for name in node.inputs}
-        return {name: it.filepath for name, it in datasets.items() if isinstance(it, ShelfDataset)}
+        return {name: it for name, it in datasets.items() if isinstance(it, ShelfDataset)}
 
-    def check_sources(self, node: Node) -> None:
-        """Refuse if something that `node` needs from outside is missing or cannot be read."""
-        for name, location in self.sources(node).items():
-            self._look(name, location)
+    def check_sources(self, nodes: Iterable[Node]) -> None:
+        """Refuse the inputs from outside that cannot be read, or that the job would write to."""
+        places = places_of(self._job, self._catalog)
+        written = [
+            it.resolve() for place in places for it in (place, *self._ownership.paths(place))
+        ]
+        outside = dict.fromkeys(
+            it for node in nodes for it in node.inputs if it not in self._makers
+        )
+        for name in outside:
+            if location := self._location(name):
+                source = Path(location.removeprefix("file://")).resolve()
+                if any(it.is_relative_to(source) for it in written):
+                    raise FactmillError(
+                        f"{location} is an input, and a run in {self._folder.path} would write "
+                        "to it. Give a copy under another name, or choose another `workdir`."
+                    )
+                self._look(name, location)
+
+    @contextmanager
+    def saving(self, nodes: Iterable[Node]) -> Iterator[None]:
+        """Let `nodes` save to drafts. Each whole one then takes its place, after a failure too."""
+        with ExitStack() as stack:
+            for node in nodes:
+                for name, result in self.results(node).items():
+                    stack.enter_context(self._saving(name, result))
+            yield
 
     def has_run(self, node: Node) -> bool:
         """Whether the folder ever held results of `node`."""
@@ -70,14 +104,27 @@ class Ledger:
     def record(self, node: Node) -> None:
         """Note that `node` has just saved its results."""
         for name in self.results(node):
-            self._contents.pop(name, None)
             self._made[name] = self._entry(name)
         self.save()
 
     def save(self) -> None:
         """Write down what is known, so that no unchanged file is read again."""
+        self._ownership.save()
         self._folder.write("made", self._made)
         self._folder.write("seen", {name: list(pair) for name, pair in self._known.items()})
+
+    @contextmanager
+    def _saving(self, name: str, result: StoredDataset[Any, Any]) -> Iterator[None]:
+        place, draft = result.filepath, draft_of(result.filepath)
+        try:
+            result.filepath = draft
+            yield
+        finally:
+            result.filepath = place
+            if draft.exists():
+                if name in self._made and self._made[name]["content"] == self._identity(name):
+                    self._ownership.vouch(place)
+                self._ownership.install(draft, place)
 
     def _entry(self, name: str) -> dict[str, Any]:
         return {"content": self._identity(name), "from": self._recipe(self._makers[name])}
@@ -100,12 +147,14 @@ class Ledger:
         return digest([PurePosixPath(location).name, self._content(name, location), settings])
 
     def _content(self, name: str, location: str) -> str | None:
+        if name in self._makers:
+            return self._ownership.content(Path(location))
         if name not in self._contents:
             try:
                 self._look(name, location)
             except FactmillError:
                 # Later stages can be rerun after the user's own files have gone.
-                last = None if name in self._makers else self._known.get(name)
+                last = self._known.get(name)
                 self._contents[name] = last.content if last else None
         return self._contents[name]
 

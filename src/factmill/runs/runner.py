@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable
 from itertools import groupby
-from pathlib import Path
 from time import perf_counter
 from typing import Any, cast
 
@@ -12,29 +11,25 @@ from kedro.pipeline import Node, Pipeline
 from kedro.runner import SequentialRunner, Task
 from pluggy import PluginManager
 
-from factmill.datasets.files import remove
 from factmill.errors import FactmillError
 from factmill.pipeline_registry import STAGES, stage_of
-from factmill.runs.folder import WorkFolder
 from factmill.runs.ledger import Ledger
+from factmill.runs.ownership import Ownership
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger(__package__)
+logging.getLogger(__name__).setLevel(logging.WARNING)  # where Kedro's base class reports progress
 
 _SPENT_SHELF = "checkpoints"
 """The shelf that is of no more use once the node that filled it has saved its results."""
 
 
 class FreshRunner(SequentialRunner):
-    """Runs the chosen nodes of `job` in `folder`, stage by stage."""
+    """Runs the chosen nodes of `job` in a work folder, stage by stage."""
 
-    def __init__(self, folder: WorkFolder, job: Pipeline, force: bool = False) -> None:
+    def __init__(self, ownership: Ownership, job: Pipeline, force: bool = False) -> None:
         super().__init__()
-        self._folder, self._job, self._force = folder, job, force
+        self._ownership, self._job, self._force = ownership, job, force
         self._order = _in_stage_order(job)
-
-    @property
-    def _logger(self) -> logging.Logger:
-        return logging.getLogger("kedro.runner")  # the base class's messages stay Kedro's
 
     def run(self, pipeline: Pipeline, catalog: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         """Run `pipeline`, which is the job or a part of it."""
@@ -50,9 +45,9 @@ class FreshRunner(SequentialRunner):
         run_id: str | None = None,
     ) -> None:
         self._catalog, self._hook_manager, self._run_id = catalog, hook_manager, run_id
-        self._ledger = Ledger(self._folder, self._job, cast(DataCatalog, catalog))
+        self._ledger = Ledger(self._ownership, self._job, cast(DataCatalog, catalog))
         chosen = [node for node in self._order if node in set(pipeline.nodes)]
-        self._check_files(chosen)
+        self._ledger.check_sources(chosen)
         self._check_earlier_stages(chosen)
         for stage, nodes in groupby(chosen, stage_of):
             started = perf_counter()
@@ -65,28 +60,15 @@ class FreshRunner(SequentialRunner):
                 "Now out of date: %s. Run without --pipeline to update them.", ", ".join(behind)
             )
 
-    def _check_files(self, chosen: list[Node]) -> None:
-        """Refuse, before any work, inputs that are missing or that the job would write to."""
-        results = [path for node in self._order for path in self._ledger.results(node).values()]
-        written = [path.resolve() for path in results]
-        for node in chosen:
-            for location in self._ledger.sources(node).values():
-                source = Path(location.removeprefix("file://")).resolve()
-                if any(source.is_relative_to(it) or it.is_relative_to(source) for it in written):
-                    raise FactmillError(
-                        f"{location} is an input, and a run in {self._folder.path} would write "
-                        "to it. Choose another `workdir`."
-                    )
-            self._ledger.check_sources(node)
-
     def _check_earlier_stages(self, chosen: list[Node]) -> None:
         needed = set(self._job.to_nodes(*(node.name for node in chosen)).nodes) - set(chosen)
         stale = needed & self._ledger.outdated(forced=chosen if self._force else ())
         if stages := self._stages(node for node in stale if self._ledger.results(node)):
             everything = ",".join(self._stages([*stale, *chosen]))
             raise FactmillError(
-                f"The results of {', '.join(stages)} in {self._folder.path} are missing or out of "
-                f"date.\nRun {stages[0]} first: repeat this command with --pipelines {everything}"
+                f"The results of {', '.join(stages)} in {self._ownership.folder.path} are missing "
+                f"or out of date.\nRun {stages[0]} first: repeat this command with "
+                f"--pipelines {everything}"
             )
 
     def _bring_up_to_date(self, node: Node) -> bool:
@@ -94,26 +76,24 @@ class FreshRunner(SequentialRunner):
         results, shelves = self._ledger.results(node), self._ledger.shelves(node)
         due = bool(results) and (self._force or not self._ledger.is_fresh(node))
         if due:
-            for path in shelves.values() if self._force else ():
-                remove(path)
+            for shelf in shelves.values() if self._force else ():
+                shelf.clear()
             self._execute(node)
             self._ledger.record(node)
         elif not results and not self._job.all_inputs().intersection(node.outputs):
             self._execute(node)  # it runs for its effect, such as a summary in the terminal
         if _SPENT_SHELF in shelves and results:
-            remove(shelves[_SPENT_SHELF])
+            shelves[_SPENT_SHELF].clear()
         self._release_inputs(node)
         return due
 
     def _execute(self, node: Node) -> None:
         """Run `node`, after the nodes whose outputs it needs in memory."""
-        for parent in sorted(self._job.node_dependencies[node]):
-            in_memory = set(node.inputs) & set(parent.outputs) - self._ledger.results(parent).keys()
-            if not all(map(self._catalog.exists, in_memory)):
+        for parent, names in self._ledger.in_memory(node).items():
+            if not all(map(self._catalog.exists, names)):
                 self._execute(parent)
-        for path in self._ledger.results(node).values():
-            self._folder.keep(path)
-        Task(node, self._catalog, False, self._hook_manager, self._run_id).execute()
+        with self._ledger.saving([node]):
+            Task(node, self._catalog, False, self._hook_manager, self._run_id).execute()
 
     def _release_inputs(self, node: Node) -> None:
         later = self._order[self._order.index(node) + 1 :]

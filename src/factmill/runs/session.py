@@ -8,8 +8,9 @@ from typing import Any, cast
 
 from kedro.framework.project import pipelines
 from kedro.framework.session import KedroSession
+from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
-from kedro.runner import AbstractRunner, SequentialRunner
+from kedro.runner import AbstractRunner
 
 from factmill.datasets.files import FolderDataset
 from factmill.errors import FactmillError
@@ -17,8 +18,12 @@ from factmill.options import flatten
 from factmill.pipeline_registry import MAIN_JOB, OTHER_JOBS, STAGES
 from factmill.runs.cluster import connected
 from factmill.runs.config import ConfigLoader
+from factmill.runs.ledger import places_of
+from factmill.runs.other_runners import guard
+from factmill.runs.ownership import check_places, owning
 from factmill.runs.parameters import Kind, Request
 from factmill.runs.runner import FreshRunner
+from factmill.runs.workers import one_blas_thread
 
 logger = logging.getLogger(__name__)
 
@@ -43,21 +48,25 @@ class Session(KedroSession):
     ) -> dict[str, Any]:
         """Run the named stages or job; without names, the job that the inputs are for."""
         started = perf_counter()
-        request = cast(ConfigLoader, self._get_config_loader()).request
+        context = self.load_context()
+        request = cast(ConfigLoader, context.config_loader).request
         folder, options = request.folder, request.options
         job, stages = _choose(request, set(pipeline_names or ()))
         _check_inputs(request, job)
-        tags = [*stages, *(tags or ())]
-        _check_filters(pipelines[job], tags, filters)
-        if runner is None or type(runner) is SequentialRunner:
-            runner = FreshRunner(folder, pipelines[job], options.force)
-        with folder.occupied(), connected(options.scheduler):
+        filters["node_names"] = _select(pipelines[job], stages, tags, filters)
+        check_places(folder, places_of(pipelines[job], cast(DataCatalog, context.catalog)))
+        with owning(folder) as ownership, connected(options.scheduler), one_blas_thread():
+            if runner is None:
+                runner = FreshRunner(ownership, pipelines[job], options.force)
+            else:
+                guard(runner, ownership, pipelines[job])
             _announce(request)
             folder.write("parameters", request.remembered)
             if request.kind is Kind.DEMO and not folder.demo.exists():
                 from factmill.demo.world import generate
 
                 FolderDataset(str(folder.demo)).save(generate(seed=0).files)
+            tags = tags or stages  # hooks name the run by them
             outputs = super().run(pipeline_names=[job], tags=tags, runner=runner, **filters)
         logger.info("Done in %.1f s.", perf_counter() - started)
         return outputs
@@ -101,12 +110,28 @@ def _check_inputs(request: Request, job: str) -> None:
         raise FactmillError("`predict` would replace its own model. Choose another `workdir`.")
 
 
-def _check_filters(job: Pipeline, tags: list[str], filters: Mapping[str, Any]) -> None:
+def _select(
+    job: Pipeline, stages: list[str], tags: Iterable[str] | None, filters: Mapping[str, Any]
+) -> list[str]:
+    """The names of the nodes in `stages` that pass all of Kedro's filters."""
+    for name in ("namespaces", "load_versions"):
+        if filters.get(name):
+            raise FactmillError(
+                f"--{name.replace('_', '-')} does not apply: factmill has no "
+                f"{name.removeprefix('load_')}. Choose a stage with --pipeline, or a run with "
+                "`workdir`."
+            )
+    known = {tag for node in job.nodes for tag in node.tags}
+    if tags and not known.intersection(tags):
+        raise FactmillError(f"No node has these --tags. Choose from {', '.join(sorted(known))}.")
     by_name = ("node_names", "from_nodes", "to_nodes", "from_inputs", "to_outputs")
     try:
-        job.filter(tags, **{name: filters.get(name) for name in by_name})
+        chosen = job.filter(tags, **{name: filters.get(name) for name in by_name})
     except ValueError as error:
         raise FactmillError(str(error)) from None
+    if names := [node.name for node in (chosen & job.filter(stages)).nodes]:
+        return names
+    raise FactmillError(f"No node of {', '.join(stages)} passes the other filters. Drop one.")
 
 
 def _announce(request: Request) -> None:

@@ -12,14 +12,16 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from threading import RLock, Thread
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from factmill.errors import FactmillError
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+
 from factmill.parts import lane
+from factmill.runs.failures import in_worker
 
 MOST_WORKERS = 8
 """Each holds a partition, a fold or a block in memory."""
@@ -46,8 +48,14 @@ def cores() -> int:
     """The cores that a run may use: `OMP_NUM_THREADS`, or else all that it is allowed."""
     import joblib
 
-    asked = os.environ.get("OMP_NUM_THREADS", "")
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
     return max(1, int(asked)) if asked.isdecimal() else joblib.cpu_count(only_physical_cores=True)
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Keep numpy's OpenBLAS to one thread: several spin as they wait, whatever the wait policy."""
+    pools = ThreadpoolController().select(threading_layer="pthreads")
+    return cast(AbstractContextManager[Any], pools.limit(limits=1))
 
 
 def map_on_cores(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
@@ -63,11 +71,6 @@ def map_on_cores(function: Callable[[Any], Any], items: Iterable[Any]) -> list[A
         try:
             tasks = deque(pool.submit(_work, index) for index in range(len(items)))
             return [pickle.loads(tasks.popleft().result()) for _ in items]
-        except BrokenProcessPool:
-            raise FactmillError(
-                "A worker process was killed, most likely for lack of memory. Run again with "
-                "OMP_NUM_THREADS=1 in the environment, so that one process does all."
-            ) from None
         except BaseException:
             recall.send("stop")
             raise
@@ -91,8 +94,9 @@ class _Job(NamedTuple):
         lane.set(index % self.crew.workers)
         if torch := sys.modules.get("torch"):
             torch.set_num_threads(self.crew.threads)
-        # multiprocessing's own pickler would put tensors in shared memory, which containers lack.
-        return pickle.dumps(self.function(self.items[index]))
+        with in_worker():
+            # multiprocessing's pickler would put tensors in shared memory, which containers lack.
+            return pickle.dumps(self.function(self.items[index]))
 
 
 _jobs: list[_Job] = []
