@@ -8,7 +8,11 @@ import click
 import yaml
 from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.cli.utils import CONTEXT_SETTINGS
+from kedro.framework.project import settings
+from kedro.runner import AbstractRunner
+from kedro.utils import load_obj
 
+from factmill.errors import FactmillError
 from factmill.options import overlay
 from factmill.runs.failures import explain
 
@@ -84,14 +88,49 @@ def _read_config(context: click.Context, _: click.Parameter, file: IO[bytes] | N
     context.default_map = section
 
 
-def _run(pipelines: Sequence[str], params: Sequence[str | dict[str, Any]], **options: Any) -> None:
+def _runner(name: str | None, is_async: bool, arguments: dict[str, Any]) -> AbstractRunner | None:
+    """The runner that was asked for, if any: Kedro's own command cannot tell it from a default."""
+    arguments = arguments | {"is_async": True} if is_async else arguments
+    if name is None:
+        if arguments:
+            click.echo("--async and --runner-params have no effect without --runner.", err=True)
+        return None
+    try:
+        kind = load_obj(name, "kedro.runner")
+    except (AttributeError, ImportError, ValueError):
+        kind = None
+    if not (isinstance(kind, type) and issubclass(kind, AbstractRunner)):
+        raise FactmillError(
+            f"There is no runner `{name}`. Choose SequentialRunner, ThreadRunner or "
+            "ParallelRunner, or give a runner's dotted path."
+        )
+    try:
+        return kind(**arguments)
+    except (TypeError, ValueError) as error:
+        raise FactmillError(
+            f"--runner {name} cannot start with --runner-params: {error}."
+        ) from None
+
+
+def _run(
+    pipelines: Sequence[str],
+    params: Sequence[str | dict[str, Any]],
+    env: str | None,
+    conf_source: str | None,
+    runner: str | None,
+    is_async: bool,
+    runner_params: dict[str, Any],
+    **filters: Any,
+) -> None:
     names = [name.strip() for text in pipelines for name in text.split(",") if name.strip()]
     given: dict[str, Any] = {}
     for some in params:
         given = overlay(given, parse_params(some) if isinstance(some, str) else some)
-    context = click.get_current_context()
     try:
-        context.invoke(kedro_run, pipelines=names, params=given, **options)
+        chosen = _runner(runner, is_async, runner_params)
+        create = settings.SESSION_CLASS.create
+        with create(env=env, conf_source=conf_source, runtime_params=given) as session:
+            session.run(pipeline_names=names, runner=chosen, **filters)
     except Exception as error:
         if message := explain(error):
             raise click.ClickException(message) from error
