@@ -113,7 +113,6 @@ def test_a_task_that_kills_its_workers_is_the_machines_failure(monkeypatch):
 @pytest.mark.parametrize("waits", [False, True], ids=["between tasks", "during a task"])
 def test_a_scheduler_that_goes_away_is_the_machines_failure(monkeypatch, caplog, waits):
     monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
-    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 2)
     command = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--host=127.0.0.1"]
     command += ["--port=0", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as scheduler:
