@@ -67,6 +67,15 @@ def test_a_work_folder_may_hold_the_characters_of_a_url(mill, small_workdir, tmp
     assert list(workdir.glob("mlruns/*/artifacts/model/model/decoding.json"))
 
 
+def test_a_users_own_files_among_the_results_are_not_logged(mill, workdir):
+    for folder in ("08_reporting/plots", "06_models/model"):
+        (workdir / folder / "private.txt").write_text("Mine.")
+    mill(workdir=workdir, tracking=True, decoding__threshold=0.6)
+    logged = {path.name for path in workdir.glob("mlruns/**/*.*")}
+    assert {"calibration.svg", "rules.parquet"} < logged
+    assert "private.txt" not in logged
+
+
 def test_each_cell_is_a_child_run_at_the_tracking_uri(tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path / 'team.db'}")
     monkeypatch.chdir(tmp_path)

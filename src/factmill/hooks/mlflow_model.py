@@ -8,27 +8,30 @@ from pathlib import Path
 from mlflow import MlflowClient
 from mlflow.models import Model
 
-from factmill.datasets.trained import TrainedDataset
+from factmill.datasets.trained import MODEL_FOLDER, TrainedDataset
+from factmill.hooks.mlflow_files import log_result
 from factmill.runs.fingerprints import fingerprint
 
 _TAG = "model_digest"
 _ENVIRONMENTS = {"virtualenv": "python_env.yaml", "conda": "conda.yaml"}
 
 
-def log_model(client: MlflowClient, run_id: str, folder: Path, name: str) -> None:
+def log_model(client: MlflowClient, run_id: str, workdir: Path, name: str) -> None:
     """Log the model as the latest version of `name`, unless the experiment logged it last."""
+    folder = workdir / MODEL_FOLDER
     run, digest = client.get_run(run_id).info, fingerprint(str(folder)).content
     last = client.search_runs([run.experiment_id], f"tags.{_TAG} != ''", max_results=1)
     if last and last[0].data.tags[_TAG] == digest:
         return
-    _log_files(client, run_id, folder)
+    log_result(client, run_id, workdir, folder, into="model")
+    _log_environment(client, run_id, folder)
     if not client.search_registered_models(f"name = {name!r}"):
         client.create_registered_model(name)
     client.create_model_version(name, f"{run.artifact_uri}/model", run_id)
     client.set_tag(run_id, _TAG, digest)
 
 
-def _log_files(client: MlflowClient, run_id: str, folder: Path) -> None:
+def _log_environment(client: MlflowClient, run_id: str, folder: Path) -> None:
     python, pip = platform.python_version(), ["-r requirements.txt"]
     model = Model(artifact_path="model", run_id=run_id).add_flavor(
         "python_function",
@@ -44,7 +47,6 @@ def _log_files(client: MlflowClient, run_id: str, folder: Path) -> None:
             "dependencies": [f"python={python}", "pip", {"pip": pip}],
         },
     }
-    client.log_artifacts(run_id, str(folder), f"model/{folder.name}")
     client.log_text(run_id, model.to_yaml(), "model/MLmodel")
     client.log_text(run_id, f"{_requirement(folder)}\n", "model/requirements.txt")
     for manager, file in _ENVIRONMENTS.items():

@@ -17,7 +17,7 @@ from mlflow.entities import Metric, Param
 from sqlalchemy import URL
 
 from factmill.datasets.files import BytesDataset, FolderDataset, JsonDataset, TextDataset, replacing
-from factmill.datasets.trained import MODEL_FOLDER
+from factmill.hooks.mlflow_files import log_result
 from factmill.hooks.mlflow_model import log_model
 from factmill.options import Options, flatten
 
@@ -59,13 +59,13 @@ def record(run: RunRecord, catalog: DataCatalog) -> None:
     client.log_batch(run_id, metrics, _params(run.options.model_dump(mode="json")))
     for name in sorted(run.results):
         if isinstance(dataset := catalog[name], _PAGES_AND_PLOTS):
-            client.log_artifact(run_id, str(dataset.filepath))
+            log_result(client, run_id, workdir, dataset.filepath)
     if "cells" in run.results:
         _log_cells(client, experiment, run_id, catalog.load("cells"))
     client.set_terminated(run_id, run.status)
     # A failed run's model may be taken back, so it waits for the run that finishes the job.
     if "trained_model" in run.results and run.status == "FINISHED":
-        log_model(client, run_id, workdir / MODEL_FOLDER, title)
+        log_model(client, run_id, workdir, title)
 
 
 def _open_store(workdir: Path, name: str) -> tuple[MlflowClient, str]:

@@ -43,6 +43,11 @@ class Ownership:
         """Where a result's files belong."""
         return [place / name for name in self._listing(place)]
 
+    def files_in(self, place: Path) -> list[Path]:
+        """The files of every result at or below `place`."""
+        places = (self.folder.path / name for name in self._written)
+        return [path for it in places if it.is_relative_to(place) for path in self.paths(it)]
+
     def vouch(self, place: Path) -> None:
         """Take the files of a result that is known to be unedited for what factmill wrote."""
         for name, digests in self._listing(place).items():

@@ -18,7 +18,7 @@ from multiprocessing.process import BaseProcess
 from threading import RLock, Thread
 from typing import Any, NamedTuple, cast
 
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+from threadpoolctl import ThreadpoolController
 
 from factmill.parts import lane
 from factmill.runs.failures import in_worker
