@@ -3,8 +3,8 @@
 import pandas as pd
 
 from benchmarks.commands import factmill, parser, show, wiki_freebase
+from factmill.candidates.splits import pair_hash
 from factmill.decoding.conflicts import violations
-from factmill.kb.split import pair_hash
 from factmill.tables import FACT
 
 HIDDEN_SHARE = 0.2

@@ -1,7 +1,6 @@
 """Steps that no command runs alone, timed inside the process."""
 
 import time
-from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +9,15 @@ import torch
 from kedro.framework.project import configure_project
 from kedro.io import DataCatalog
 
+from factmill.config.presets import CONF
 from factmill.decoding.decode import decode
 from factmill.decoding.options import DecodingOptions
-from factmill.model.inputs import Aligned
-from factmill.model.scoring import score
-from factmill.parts import Parts
-from factmill.presets import CONF
+from factmill.pipelines import predict
+from factmill.pipelines.memory import compute
 from factmill.runs.cluster import connected
 from factmill.runs.config import ConfigLoader
 from factmill.tables import FACT
+from factmill.tables.partitioned import PartitionedTable
 
 
 def catalog_of(workdir: Path) -> DataCatalog:
@@ -42,19 +41,17 @@ def matrix_throughput() -> float:
 
 def scoring_seconds(workdir: Path) -> float:
     """From the test file's sentences and a saved model to scores, tokenising included."""
-    catalog = catalog_of(workdir)
-    tables = Aligned(**{field.name: catalog.load(field.name) for field in fields(Aligned)})
-    bags, sentences = tables.bags.concat().query("split == 'test'"), tables.sentences.concat()
-    test = replace(
-        tables,
-        sentences=Parts.of(sentences[sentences["sentence"].isin(bags["sentence"])]),
-        bags=Parts.of(bags),
-        pairs=tables.pairs.query("split == 'test'"),
-    )
-    extractor = catalog.load("extractor")
+    catalog, pipeline = catalog_of(workdir), predict.create_pipeline()
+    bags, passages = catalog.load("bags").concat(), catalog.load("passages").concat()
+    bags = bags.query("split == 'test'")
+    given = vars(catalog.load("trained_model")) | {
+        "passages": PartitionedTable.of(passages[passages["passage"].isin(bags["passage"])]),
+        "bags": PartitionedTable.of(bags),
+        "pairs": catalog.load("pairs").query("split == 'test'").reset_index(drop=True),
+    }
     started = time.perf_counter()
     with connected(None):
-        score(extractor, test)
+        compute(pipeline, given, "scores")
     return time.perf_counter() - started
 
 

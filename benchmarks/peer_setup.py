@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.commands import run
-from factmill.bundle import Bundle
+from factmill.core.artifact import Artifact
 
 _TOKEN = re.compile(r"\w+|\S")
 
@@ -27,7 +27,7 @@ def install(folder: Path) -> Path:
     return python
 
 
-def convert(files: dict[str, Path], vectors: Bundle, folder: Path) -> None:
+def convert(files: dict[str, Path], vectors: Artifact, folder: Path) -> None:
     """Write lower-cased tokens, as OpenNRE splits on spaces alone, and factmill's word vectors."""
     folder.mkdir(parents=True, exist_ok=True)
     relations = {"NA": 0}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks import inner, peer_setup
 from benchmarks.commands import ROOT, Cost, factmill, labelled, run
-from factmill.text.tokens import split_words
+from factmill.corpus.tokens import split_words
 
 Row = dict[str, object]
 
@@ -53,18 +53,19 @@ class Ours:
         training = factmill(work / "apcnn", {"force": True}, "training")
         constrained = {"preset": "dnnre", "training.constraint": "semantic"}
         factmill(work / "dnnre", paper | constrained, "benchmark")
-        quick = factmill(work / "default", once, "benchmark", "--to-nodes", "fit_extractor")
+        quick = factmill(work / "default", once, "benchmark", "--to-nodes", "train_readers")
         vectors = factmill(
             work / "default", {"force": True}, "benchmark", "--nodes", "train_word_vectors"
         )
         apcnn, dnnre, default = (
-            inner.catalog_of(work / name).load("history") for name in ("apcnn", "dnnre", "default")
+            inner.catalog_of(work / name).load("reader_history")
+            for name in ("apcnn", "dnnre", "default")
         )
         return cls(
             epoch=apcnn["seconds"][0],
             dnnre_epoch=dnnre["seconds"][0],
             scoring=inner.scoring_seconds(work / "apcnn"),
-            to_model=quick.seconds - vectors.stages["training"] - default["seconds"][1:].sum(),
+            to_model=quick.seconds - vectors.stages["training"],
             reader_ap=default["validation_ap"][0],
             gigabytes=training.gigabytes,
             main_job=main_job.seconds,
@@ -109,6 +110,6 @@ def _row(measure: str, theirs: float, ours: float) -> Row:
 def _tokens(workdir: Path) -> int:
     """The tokens in the training rows."""
     catalog = inner.catalog_of(workdir)
-    sentences, bags = catalog.load("sentences").concat(), catalog.load("bags").concat()
-    lengths = pd.Series(split_words(sentences["text"])[1].lengths, sentences["sentence"])
-    return int(lengths[bags.query("split == 'train'")["sentence"]].clip(upper=128).sum())
+    passages, bags = catalog.load("passages").concat(), catalog.load("bags").concat()
+    lengths = pd.Series(split_words(passages["text"])[1].lengths, passages["passage"])
+    return int(lengths[bags.query("split == 'train'")["passage"]].clip(upper=128).sum())

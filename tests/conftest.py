@@ -17,8 +17,10 @@ from kedro.framework.project import configure_project
 
 from factmill import cli
 from factmill.demo.world import generate
+from factmill.runs.session import Session
 
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+ROOT = Path(__file__).parents[1]
+SHARED_DATA = ROOT.parent / "shared" / "data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -129,6 +131,20 @@ def small_workdir(tmp_path_factory, mill, small_job):
 def workdir(small_workdir, tmp_path):
     """A copy of `small_workdir` that a test may change."""
     return shutil.copytree(small_workdir, tmp_path / "work")
+
+
+@pytest.fixture(scope="session")
+def datasets_of():
+    """Loads the datasets and settings that `pipeline` takes from a work folder, by name."""
+
+    def load(workdir, pipeline):
+        configure_project("factmill")
+        with Session.create(ROOT, runtime_params={"workdir": str(workdir)}) as session:
+            catalog = session.load_context().catalog
+        loaded = {name: catalog.load(name) for name in pipeline.inputs()}
+        return loaded | {name: {} for name in loaded if name.endswith("checkpoints")}
+
+    return load
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from factmill.options import Options
-from factmill.section import Section
+from factmill.config.options import Options
+from factmill.core.section import Section
 
 PAGE = Path(__file__).parents[1] / "docs" / "pipelines.md"
 HEADER = "| Parameter | Default | Meaning |\n|---|---|---|\n"

@@ -1,71 +1,47 @@
-_table: &table
-  type: factmill.datasets.table.TableDataset
+passages:
+  type: factmill.datasets.stored.table.PartitionedDataset
+  filepath: ${param:workdir}/03_primary/passages.parquet
+  schema: PASSAGES
   metadata: {kedro-viz: {layer: primary}}
 
-_draft: &draft
-  type: factmill.datasets.table.TableDataset
-  metadata: {kedro-viz: {layer: intermediate}}
-
-known_triples:
-  <<: *draft
-  filepath: ${param:workdir}/02_intermediate/known_triples.parquet
-  schema: TRIPLES
-
-ordinary_words:
-  <<: *draft
-  filepath: ${param:workdir}/02_intermediate/ordinary_words.parquet
-  schema: ORDINARY_WORDS
-
-links:
-  <<: *draft
-  type: factmill.datasets.table.PartsDataset
-  filepath: ${param:workdir}/02_intermediate/links.parquet
-  schema: LINKS
-
-skipped_names:
-  <<: *draft
-  filepath: ${param:workdir}/02_intermediate/skipped_names.parquet
-  schema: SKIPPED_NAMES
-
-screened_links:
-  <<: *draft
-  type: factmill.datasets.table.PartsDataset
-  filepath: ${param:workdir}/02_intermediate/screened_links.parquet
-  schema: LINKS
-
-sentences:
-  <<: *table
-  type: factmill.datasets.table.PartsDataset
-  filepath: ${param:workdir}/03_primary/sentences.parquet
-  schema: SENTENCES
+sentence_counts:
+  type: factmill.datasets.stored.table.TableDataset
+  filepath: ${param:workdir}/03_primary/sentence_counts.parquet
+  schema: COUNTS
+  metadata: {kedro-viz: {layer: primary}}
 
 bags:
-  <<: *table
-  type: factmill.datasets.table.PartsDataset
+  type: factmill.datasets.stored.table.PartitionedDataset
   filepath: ${param:workdir}/03_primary/bags.parquet
   schema: BAGS
+  metadata: {kedro-viz: {layer: primary}}
 
 pairs:
-  <<: *table
+  type: factmill.datasets.stored.table.TableDataset
   filepath: ${param:workdir}/03_primary/pairs.parquet
   schema: PAIRS
+  metadata: {kedro-viz: {layer: primary}}
 
 relations:
-  <<: *table
+  type: factmill.datasets.stored.table.TableDataset
   filepath: ${param:workdir}/03_primary/relations.parquet
   schema: RELATIONS
+  metadata: {kedro-viz: {layer: primary}}
 
 labels:
-  <<: *table
+  type: factmill.datasets.stored.table.TableDataset
   filepath: ${param:workdir}/03_primary/labels.parquet
   schema: LABELS
+  metadata: {kedro-viz: {layer: primary}}
 
 test_facts:
-  <<: *table
+  type: factmill.datasets.stored.table.TableDataset
   filepath: ${param:workdir}/03_primary/test_facts.parquet
   schema: TRIPLES
+  metadata: {kedro-viz: {layer: primary}}
 
 coverage:
-  <<: *table
+  type: factmill.datasets.stored.table.TableDataset
   filepath: ${param:workdir}/03_primary/coverage.parquet
   schema: COUNTS
+  metadata: {kedro-viz: {layer: primary}}

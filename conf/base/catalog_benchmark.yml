@@ -1,5 +1,5 @@
 _labelled: &labelled
-  type: factmill.datasets.labelled.LabelledDataset
+  type: factmill.datasets.inputs.labelled.LabelledDataset
   options: ${param:ingestion}
   metadata: {kedro-viz: {layer: raw}}
 

@@ -27,8 +27,13 @@ study_rules:
   metadata: {kedro-viz: {layer: feature}}
 
 finished_cells:
-  type: factmill.datasets.bundle.ShelfDataset
+  type: factmill.datasets.stored.artifact.CheckpointDataset
   filepath: ${param:workdir}/07_model_output/cells
+  metadata: {kedro-viz: {layer: feature}}
+
+cell_checkpoints:
+  type: factmill.datasets.stored.artifact.CheckpointDataset
+  filepath: ${param:workdir}/06_models/checkpoints
   metadata: {kedro-viz: {layer: feature}}
 
 study_tables:

@@ -3,37 +3,37 @@ _raw: &raw
   metadata: {kedro-viz: {layer: raw}}
 
 _table: &table
-  type: factmill.datasets.table.TableDataset
+  type: factmill.datasets.stored.table.TableDataset
   metadata: {kedro-viz: {layer: intermediate}}
 
 corpus_files:
   <<: *raw
-  type: factmill.datasets.corpus.CorpusDataset
+  type: factmill.datasets.inputs.corpus.CorpusDataset
   filepath: ${param:corpus}
 
 triples_file:
   <<: *raw
-  type: factmill.datasets.kb.TriplesDataset
+  type: factmill.datasets.inputs.kb.TriplesDataset
   filepath: ${param:triples}
 
 entities_file:
   <<: *raw
-  type: factmill.datasets.kb.EntitiesDataset
+  type: factmill.datasets.inputs.kb.EntitiesDataset
   filepath: ${param:entities}
 
 relations_file:
   <<: *raw
-  type: factmill.datasets.kb.RelationsDataset
+  type: factmill.datasets.inputs.kb.RelationsDataset
   filepath: ${param:relations}
 
 reviews_file:
   <<: *raw
-  type: factmill.datasets.reviews.ReviewsDataset
+  type: factmill.datasets.inputs.reviews.ReviewsDataset
   filepath: ${param:reviews}
 
 documents:
   <<: *table
-  type: factmill.datasets.table.PartsDataset
+  type: factmill.datasets.stored.table.PartitionedDataset
   filepath: ${param:workdir}/02_intermediate/documents.parquet
   schema: DOCUMENTS
 

@@ -1,4 +1,4 @@
 earlier_model:
-  type: factmill.datasets.trained.EarlierModelDataset
+  type: factmill.datasets.stored.model.EarlierModelDataset
   filepath: ${param:model}
   metadata: {kedro-viz: {layer: raw}}

@@ -1,11 +1,11 @@
 facts:
-  type: factmill.datasets.table.TableDataset
+  type: factmill.datasets.stored.table.TableDataset
   filepath: ${param:workdir}/08_reporting/facts.parquet
   schema: FACTS
   metadata: {kedro-viz: {layer: reporting}}
 
 evidence:
-  type: factmill.datasets.table.TableDataset
+  type: factmill.datasets.stored.table.TableDataset
   filepath: ${param:workdir}/08_reporting/evidence.parquet
   schema: EVIDENCE
   metadata: {kedro-viz: {layer: reporting}}

@@ -2,7 +2,7 @@
 
 import os
 
-from factmill.presets import CONF
+from factmill.config.presets import CONF
 
 
 def main() -> None:

@@ -1,47 +1,37 @@
 """Finding facts from Python, with the model of a finished run."""
 
-from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
-from factmill.datasets.texts import Texts, documents_of
-from factmill.datasets.trained import EarlierModelDataset
+from factmill.datasets.inputs.texts import Texts, documents_of
+from factmill.datasets.stored.model import MODEL_FOLDER, EarlierModelDataset, ModelDataset
 from factmill.decoding.options import DecodingOptions
-from factmill.model.extractor import Extractor
-from factmill.model.inputs import Aligned
-from factmill.model.scoring import score_with_evidence
-from factmill.model.trained import Trained
-from factmill.parts import Parts
-from factmill.pipelines.decoding.nodes import decide
-from factmill.pipelines.predict.nodes import collect_new_bags
-from factmill.report.facts import rank_facts
+from factmill.models.saved import SavedModel
+from factmill.pipelines import predict
+from factmill.pipelines.memory import compute
 from factmill.runs.folder import WorkFolder
 from factmill.tables import FACT
-from factmill.text.bags import kept_sentences, screen_links
-from factmill.text.linking import Linker
+from factmill.tables.partitioned import PartitionedTable
 
 
 class Model:
-    """What the `predict` pipeline does, for texts in memory."""
+    """The nodes of the `predict` pipeline, on texts in memory."""
 
-    def __init__(self, trained: Trained) -> None:
-        self._trained, tables = trained, trained.tables
-        self._extractor = Extractor.of(trained.extractor)
-        self._link = Linker(
-            tables["entities"], tables["known_triples"], tables["ordinary_words"], trained.alignment
-        )
+    def __init__(self, model: SavedModel, decoding: DecodingOptions) -> None:
+        self._pipeline, self._decoding = predict.create_pipeline(), decoding
+        given = vars(model) | {"params:alignment": model.alignment}
+        self._ready = compute(self._pipeline, given, "linker", "fold_models")
 
     @classmethod
     def load(cls, workdir: str | PathLike[str]) -> Self:
         """The model in a work folder."""
-        trained = EarlierModelDataset(fspath(workdir)).load()
-        if trained.decoding is None:
-            remembered = WorkFolder(Path(workdir)).parameters().get("decoding", {})
-            trained = replace(trained, decoding=DecodingOptions.model_validate(remembered))
-        return cls(trained)
+        model = EarlierModelDataset(fspath(workdir)).load()
+        decoding = ModelDataset(str(Path(workdir, MODEL_FOLDER))).decoding()
+        remembered = WorkFolder(Path(workdir)).parameters().get("decoding", {})
+        return cls(model, decoding or DecodingOptions.model_validate(remembered))
 
     def predict(self, texts: Texts, threshold: float | None = None) -> pd.DataFrame:
         """The facts in `texts` that the KB lacks, best first; by default at the run's threshold.
@@ -49,24 +39,11 @@ class Model:
         The columns are those of facts.parquet, then each fact's best `sentence`, and as
         `document` the place in `texts` that it is from.
         """
-        options = self._trained.decoding or DecodingOptions()
+        options = self._decoding
         if threshold is not None:
             options = DecodingOptions.model_validate(dict(options, threshold=threshold))
-        tables = self._trained.tables
-        entities, labels = tables["entities"], tables["relation_names"]
-        sentences = self._sentences(texts)
-        bags, pairs = collect_new_bags(sentences, self._trained)
-        graph = (tables["known_triples"], tables["entity_types"], tables["entity_profiles"])
-        found = Aligned(sentences, bags, pairs, labels, entities, *graph)
-        scores, evidence = score_with_evidence(self._extractor, found)
-        kb = (tables["triples"], tables["rules"], tables["reviews"], entities, labels)
-        facts = rank_facts(decide(scores, *kb, options), scores, entities)
-        best = evidence.loc[evidence["rank"] == 1, [*FACT, "sentence", "document"]]
+        given = {"documents": PartitionedTable.of(documents_of(texts)), "params:decoding": options}
+        made = compute(self._pipeline, self._ready | given, "facts", "sentence_support")
+        facts: pd.DataFrame = made["facts"]
+        best = made["sentence_support"].query("rank == 1")[[*FACT, "sentence", "document"]]
         return facts.merge(best.astype({"document": int}), on=FACT)
-
-    def _sentences(self, texts: Texts) -> Parts:
-        links = Parts.of(self._link(documents_of(texts)))
-        screened = screen_links(
-            links, self._trained.tables["skipped_names"], self._trained.alignment
-        )
-        return Parts.of(kept_sentences(screened.concat()))

@@ -12,8 +12,8 @@ from kedro.framework.project import settings
 from kedro.runner import AbstractRunner
 from kedro.utils import load_obj
 
-from factmill.errors import FactmillError
-from factmill.options import overlay
+from factmill.config.options import overlay
+from factmill.core.errors import FactmillError
 from factmill.runs.failures import explain
 
 _HELP = """Find the facts that a knowledge base is missing in a pile of documents.

@@ -7,6 +7,7 @@ from kedro.pipeline import Node, Pipeline
 
 STAGES = (
     "ingestion",
+    "mentions",
     "alignment",
     "entity_typing",
     "rule_mining",
@@ -23,6 +24,8 @@ OTHER_JOBS = ("benchmark", "predict", "experiments")
 def register_pipelines() -> dict[str, Pipeline]:
     """Every pipeline by name, with each node tagged with its stage."""
     stages = {name: _create(name).tag(name) for name in STAGES}
+    # To align is also to find the mentions, where they are out of date.
+    stages["mentions"] = stages["mentions"].tag("alignment")
     jobs = {
         name: Pipeline([node.tag(_stages_of(node, stages) or name) for node in _create(name).nodes])
         for name in OTHER_JOBS
@@ -43,7 +46,9 @@ def _create(name: str) -> Pipeline:
 def _stages_of(node: Node, stages: Mapping[str, Pipeline]) -> list[str]:
     """The stages that a job's node is taken from, or stands in for by making their tables."""
     return [
-        name
-        for name, stage in stages.items()
-        if node in stage.nodes or stage.all_outputs().intersection(node.outputs)
+        tag
+        for stage in stages.values()
+        for own in stage.nodes
+        if own == node or set(own.outputs).intersection(node.outputs)
+        for tag in own.tags
     ]

@@ -6,9 +6,10 @@ import pandas as pd
 from mlflow import MlflowException
 
 from factmill.api import Model
-from factmill.datasets.texts import Texts
-from factmill.datasets.trained import TrainedDataset
-from factmill.errors import FactmillError
+from factmill.core.errors import FactmillError
+from factmill.datasets.inputs.texts import Texts
+from factmill.datasets.stored.model import ModelDataset
+from factmill.decoding.options import DecodingOptions
 
 
 @dataclass(frozen=True)
@@ -25,4 +26,5 @@ class _Predictor:
 
 
 def _load_pyfunc(folder: str) -> _Predictor:
-    return _Predictor(Model(TrainedDataset(folder).load()))
+    stored = ModelDataset(folder)
+    return _Predictor(Model(stored.load(), stored.decoding() or DecodingOptions()))

@@ -1,8 +1,8 @@
 """Kedro's project settings."""
 
+from factmill.config.presets import CONF
 from factmill.hooks.tracking import TrackingHook
-from factmill.presets import CONF
-from factmill.runs.config import ConfigLoader, Context
+from factmill.runs.config import ConfigLoader, SettingsContext
 from factmill.runs.session import Session
 
 CONF_SOURCE = str(CONF)
@@ -12,7 +12,7 @@ CONFIG_LOADER_ARGS = {
     "default_run_env": "local" if (CONF / "local").is_dir() else "base",
     "merge_strategy": {"parameters": "soft"},
 }
-CONTEXT_CLASS = Context
+CONTEXT_CLASS = SettingsContext
 SESSION_CLASS = Session
 HOOKS = (TrackingHook(),)
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from factmill.errors import FactmillError
+from factmill.core.errors import FactmillError
 from factmill.experiments.curves import plot_curves
 from factmill.experiments.markdown import write_up
 from factmill.experiments.plan import Plan

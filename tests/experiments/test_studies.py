@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from kedro.io import DatasetError
 
+from factmill.core.errors import FactmillError
 from factmill.datasets.study import StudyDataset
-from factmill.errors import FactmillError
 from factmill.experiments.plan import Plan
 from factmill.pipelines.experiments.nodes import plan_study
 

@@ -11,8 +11,8 @@ import pytest
 from kedro.io import DataCatalog
 from mlflow import MlflowClient
 
+from factmill.config.options import Options
 from factmill.hooks.mlflow_store import RunRecord, record
-from factmill.options import Options
 from factmill.pipeline_registry import STAGES
 
 # MLflow keeps its connections to SQLite open.

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from factmill.candidates.splits import pair_hash
 from factmill.decoding.conflicts import violations
 from factmill.kb.options import RuleOptions
 from factmill.kb.rule_mining import mine_rules, override_rules, share_bounds
 from factmill.kb.rules import RuleSets
-from factmill.kb.split import pair_hash
 from factmill.tables import FACT, RULES
 
 TARGETS = ["born", "citizen", "speaks", "weds", "capital", "contains"]

@@ -1,12 +1,13 @@
+import numpy as np
 import pandas as pd
 import pytest
 
+from factmill.candidates.splits import FOLDS, fold_of
 from factmill.kb.options import TypingOptions
-from factmill.kb.split import FOLDS, fold_of
 from factmill.kb.types import given_types
-from factmill.parts import Parts
 from factmill.pipelines.entity_typing.nodes import assign_types
-from factmill.tables import FACT, NO_FOLD, SENTENCES
+from factmill.tables import FACT, NO_FOLD
+from factmill.tables.partitioned import PartitionedTable
 
 KB = pd.DataFrame(
     [(f"person{n}", "born", f"city{n % 20}") for n in range(60)]
@@ -14,7 +15,7 @@ KB = pd.DataFrame(
     columns=FACT,
 )
 IDS = [*sorted({*KB["head"], *KB["tail"]}), "city99", "loner"]
-NO_TEXT = Parts.of(SENTENCES.empty_table().to_pandas())
+CITIES = [name for name in IDS if name.startswith("city")]
 
 
 def sort_of(entity):
@@ -26,17 +27,17 @@ def entities(untyped):
     return pd.DataFrame({"id": IDS, "name": IDS, "types": types})
 
 
-def text(template):
-    rows = [
-        (template.format("X"), [name], [template.index("{")], [template.index("{") + 1])
-        for name in IDS
-        if sort_of(name) == "city"
-    ]
-    return Parts.of(pd.DataFrame(rows, columns=["text", "entities", "starts", "ends"]))
+def text(template, named=CITIES):
+    """A passage for each of the `named`, and its mention."""
+    ids, start = np.arange(len(named)), template.index("{")
+    passages = pd.DataFrame({"passage": ids, "text": template.format("X")}).astype({"text": "str"})
+    mentions = pd.DataFrame({"sentence": ids, "entity": named, "start": start, "end": start + 1})
+    return PartitionedTable.of(passages), PartitionedTable.of(mentions)
 
 
-def assign(untyped, sentences=NO_TEXT, kb=KB, **options):
-    return assign_types(entities(untyped), kb, sentences, TypingOptions(**options), seed=0)
+def assign(untyped, sentences=None, kb=KB, **options):
+    sentences = sentences or text("{}", [])
+    return assign_types(entities(untyped), kb, *sentences, TypingOptions(**options), seed=0)
 
 
 def test_rare_types_are_dropped_and_an_entity_keeps_its_commonest():

@@ -3,12 +3,13 @@ import pickle
 import pandas as pd
 import pytest
 
-from factmill.errors import FactmillError
-from factmill.kb.split import is_held_out
-from factmill.parts import Parts
-from factmill.pipelines.alignment import create_pipeline
+from factmill.candidates.options import AlignmentOptions
+from factmill.candidates.splits import is_held_out
+from factmill.core.errors import FactmillError
+from factmill.pipelines import alignment, mentions
+from factmill.pipelines.memory import compute
 from factmill.tables import FACT, PAIR, REVIEWS
-from factmill.text.options import AlignmentOptions
+from factmill.tables.partitioned import PartitionedTable
 
 PEOPLE = [f"P{n}x" for n in range(60)]
 BORN = [(person, "born_in", f"T{n % 6}x") for n, person in enumerate(PEOPLE)]
@@ -21,9 +22,12 @@ def align(texts=TEXTS, facts=BORN, wanted=(), partitions=1, **options):
     ids = sorted({*triples["head"], *triples["tail"]})
     relations = triples["relation"].drop_duplicates()
     documents = pd.DataFrame({"document": map(str, range(len(texts))), "text": texts})
+    documents["number"] = documents.index
     size = -(-len(texts) // partitions)
     data = {
-        "documents": Parts.of(*(documents[at : at + size] for at in range(0, len(texts), size))),
+        "documents": PartitionedTable.of(
+            *(documents[at : at + size] for at in range(0, len(texts), size))
+        ),
         "triples": triples,
         "entities": pd.DataFrame(
             {"id": ids, "name": ids, "aliases": [[]] * len(ids), "description": ""}
@@ -35,14 +39,12 @@ def align(texts=TEXTS, facts=BORN, wanted=(), partitions=1, **options):
         "params:seed": 0,
         "params:alignment": AlignmentOptions(**options),
     }
-    for node in create_pipeline().nodes:
-        for name, table in node.run({name: data[name] for name in node.inputs}).items():
-            # Partitions are computed as a worker would receive them.
-            sent = pickle.loads(pickle.dumps(table))
-            data[name] = Parts.of(*sent) if isinstance(sent, Parts) else sent
+    pipeline = mentions.create_pipeline() + alignment.create_pipeline()
+    data = compute(pipeline, data, "linker")
+    data["linker"] = pickle.loads(pickle.dumps(data["linker"]))  # as a worker would receive it
     return {
-        name: data[name].concat() if isinstance(data[name], Parts) else data[name]
-        for name in create_pipeline().all_outputs()
+        name: table.concat() if isinstance(table, PartitionedTable) else table
+        for name, table in compute(pipeline, data, *pipeline.all_outputs()).items()
     }
 
 
@@ -65,7 +67,15 @@ def test_held_out_facts_change_nothing_that_is_learnt_from():
     before = align()
     extra = [(tail, "home_of", head) for head, _, tail in rows(before["test_facts"])]
     after = align(facts=BORN + extra)
-    for name in ("known_triples", "sentences", "bags", "labels", "relations", "skipped_names"):
+    for name in (
+        "known_triples",
+        "mentions",
+        "passages",
+        "bags",
+        "labels",
+        "relations",
+        "skipped_names",
+    ):
         pd.testing.assert_frame_equal(before[name], after[name])
 
 
@@ -73,8 +83,35 @@ def test_partitions_change_nothing():
     texts = [*TEXTS, *["", "No names here."] * 20, *TEXTS[:9]]
     whole = align(texts)
     split = align(texts, partitions=5)
-    for name in ("sentences", "bags", "pairs", "labels", "coverage", "ordinary_words"):
+    for name in (
+        "sentences",
+        "mentions",
+        "passages",
+        "bags",
+        "pairs",
+        "labels",
+        "coverage",
+        "ordinary_words",
+    ):
         assert whole[name].map(str).to_dict() == split[name].map(str).to_dict(), name
+
+
+def test_every_sentence_and_mention_is_kept_with_its_place():
+    text = "Notes\n\nNobody came. Old man P1x\nslept in T1x, and P1x left."
+    tables = align([*TEXTS, text])
+    own = tables["sentences"].query("document == '60'")
+    assert [text[start:end] for start, end in zip(own["start"], own["end"], strict=True)] == [
+        "Notes", "Nobody came.", "Old man P1x\nslept in T1x, and P1x left."
+    ]  # fmt: skip
+    assert own["is_prose"].tolist() == [False, True, True]
+    found = tables["mentions"].merge(tables["sentences"][["sentence", "text"]])
+    assert found["entity"].tolist()[-3:] == ["P1x", "T1x", "P1x"]
+    assert all(it.text[it.start : it.end] == it.entity for it in found.itertuples())
+
+
+def test_a_long_sentence_is_no_passage():
+    texts = [*TEXTS, "P1x walked and walked, and came at last to T2x."]
+    assert [len(align(texts, max_characters=it)["passages"]) for it in (30, 100)] == [60, 61]
 
 
 def test_a_bag_takes_the_closest_mentions():
@@ -98,7 +135,7 @@ def test_a_name_that_is_never_beside_its_neighbours_is_skipped():
     cast = [("Paul", "stars", f"A{n}x") for n in range(20)]
     tables = align([*TEXTS, *(f"Paul wrote to {name}." for name in PEOPLE)], BORN + cast)
     assert tables["skipped_names"]["name"].tolist() == ["Paul"]
-    assert len(tables["sentences"]) == len(TEXTS)
+    assert len(tables["passages"]) == len(TEXTS)
 
 
 def test_kinds_of_entity_that_no_listed_relation_is_about_are_skipped():

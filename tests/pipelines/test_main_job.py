@@ -36,7 +36,7 @@ def write_world(folder, script, relations):
 def test_missing_facts_are_found_with_their_sentences(mill, small_job, tmp_path, script, relations):
     missing = write_world(tmp_path, script, relations)
     given = {"corpus": tmp_path / "news.txt", "triples": tmp_path / "kb.csv"}
-    given |= {"entities": tmp_path / "firms.csv", "training.epochs": 4}
+    given |= {"entities": tmp_path / "firms.csv", "training.epochs": 8}
     code, said = mill(**small_job | given, workdir=tmp_path / "work")
     assert code == 0, said
 

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from factmill.api import Model
-from factmill.datasets.bundle import BundleDataset
 from factmill.tables import FACT
 
 
@@ -62,10 +61,10 @@ def test_a_corpus_without_a_pair_gives_an_empty_report(mill, small_workdir, tmp_
 
 def test_a_damaged_or_missing_model_is_refused(mill, workdir, small_job, tmp_path):
     given = {"model": workdir, "corpus": small_job["corpus"], "workdir": tmp_path / "new"}
-    weights = workdir / "06_models" / "model" / "extractor" / "arrays.safetensors"
+    weights = workdir / "06_models" / "model" / "readers" / "arrays.safetensors"
     weights.write_bytes(weights.read_bytes()[:-9])
     code, said = mill(**given)
-    assert (code, "extractor is damaged" in said) == (1, True), said
+    assert (code, "readers is damaged" in said) == (1, True), said
     shutil.rmtree(workdir / "06_models")
     code, said = mill(**given)
     assert (code, "06_models/model" in said) == (1, True), said
@@ -116,17 +115,7 @@ def test_the_model_keeps_the_decoding_settings_of_its_run(mill, demo_workdir, st
     model = Model.load(workdir)
     assert set(model.predict(stated["sentence"])["reason"]) == {"Under the threshold of 0.9999"}
     assert model.predict(stated["sentence"], threshold=0.5)["accepted"].any()
-
-
-def test_a_model_of_the_first_release_takes_its_folders_settings(mill, workdir, small_job):
-    assert mill("--pipeline", "decoding", workdir=workdir, decoding__threshold=0.9999).code == 0
-    (workdir / "06_models" / "model" / "decoding.json").unlink(missing_ok=True)
-    stored = BundleDataset(f"{workdir}/06_models/model/extractor")
-    extractor = stored.load()
-    extractor.description.pop("closed_share", None)
-    stored.save(extractor)
-    texts = [path.read_text() for path in sorted(small_job["corpus"].iterdir())]
-    assert set(Model.load(workdir).predict(texts)["reason"]) == {"Under the threshold of 0.9999"}
+    assert not predicted(mill, workdir, stated["sentence"], tmp_path)["accepted"].any()
 
 
 def test_a_missing_text_is_skipped_aloud_and_the_rest_keep_their_places(model, stated, caplog):

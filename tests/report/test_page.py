@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from factmill import tables
-from factmill.datasets.reviews import ReviewsDataset
+from factmill.datasets.inputs.reviews import ReviewsDataset
 from factmill.report.options import ReportingOptions
 from factmill.report.render import Findings, render_page
 
@@ -76,7 +76,7 @@ def save(page, path):
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(path)
-    return ReviewsDataset(filepath=str(path)).load()
+    return ReviewsDataset(filepath=str(path)).load().drop(columns="place")
 
 
 def test_filters_and_search(page, show, findings):

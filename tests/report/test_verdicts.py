@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from factmill import tables
-from factmill.datasets.reviews import ReviewsDataset
+from factmill.datasets.inputs.reviews import ReviewsDataset
 from factmill.report.options import ReportingOptions
 from factmill.report.render import Findings, render_page
 
@@ -59,7 +59,7 @@ class Tab:
         with self.page.expect_download() as download:
             self.page.click("#save")
         download.value.save_as(self.file)
-        return ReviewsDataset(filepath=str(self.file)).load()
+        return ReviewsDataset(filepath=str(self.file)).load().drop(columns="place")
 
     def saved(self):
         return dict(self.save()[["head", "verdict"]].to_numpy())

@@ -10,7 +10,7 @@ import signal
 import sys
 from collections import Counter
 
-import torch._dynamo  # noqa: F401 - torch's optimizers load it, slowly
+import torch
 from kedro.framework.project import configure_project
 from kedro.runner import Task
 
@@ -47,6 +47,7 @@ def fork(params, fatal=None):
 def main(seed, params, whole, broken):
     configure_project("factmill")
     register_pipelines()
+    torch.optim.SGD([torch.zeros(1)])  # the first optimizer loads much of torch
     code, renames = fork(f"{params},workdir={whole}")
     assert code == 0
     choose = random.Random(seed).randint
@@ -56,7 +57,7 @@ def main(seed, params, whole, broken):
         code, made = fork(f"{params},workdir={broken}", (stage, point))
         assert code == -signal.SIGKILL, (stage, point, code)
         # What was finished, an epoch too, is not done again.
-        assert made.count("training") <= points["training"] + 4
+        assert made.count("training") < 0.7 * renames.count("training")
     assert fork(f"workdir={broken}")[0] == 0
 
 

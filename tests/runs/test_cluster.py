@@ -13,8 +13,8 @@ import joblib
 import pytest
 import torch
 
-from factmill.errors import FactmillError, MachineError
-from factmill.parts import spread
+from factmill.core.errors import FactmillError, MachineError
+from factmill.core.parallel import parallel_map
 from factmill.runs import cluster
 
 distributed = pytest.importorskip("distributed")
@@ -47,7 +47,7 @@ def test_a_worker_killed_in_training_changes_no_fact(
 
     def kill_after_first_epoch():
         while not ended.is_set():
-            if any(workdir.glob("06_models/checkpoints/[!.]*")):
+            if any(workdir.glob("06_models/reader_checkpoints/[!.]*")):
                 victim.kill()
                 return
             time.sleep(0.01)
@@ -70,9 +70,11 @@ def test_local_workers_keep_order_and_pass_on_a_refusal(monkeypatch):
 
     monkeypatch.setattr(cluster, "MOST_WORKERS", 1)
     with cluster.connected("local"):
-        items, processes = zip(*spread(lambda item: (item, os.getpid()), range(5)), strict=True)
+        items, processes = zip(
+            *parallel_map(lambda item: (item, os.getpid()), range(5)), strict=True
+        )
         with pytest.raises(FactmillError, match="not 7"):
-            spread(refuse, [7])
+            parallel_map(refuse, [7])
     assert items == (0, 1, 2, 3, 4)
     assert os.getpid() not in processes
 
@@ -85,9 +87,9 @@ def test_local_workers_get_the_threads_of_a_local_run(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setattr(joblib, "cpu_count", lambda **_: 6)
     with cluster.connected(None):
-        on_cores = spread(threads, range(3))
+        on_cores = parallel_map(threads, range(3))
     with cluster.connected("local"):
-        assert spread(threads, range(3)) == on_cores
+        assert parallel_map(threads, range(3)) == on_cores
     assert "OMP_NUM_THREADS" not in os.environ
 
 
@@ -107,7 +109,7 @@ def test_a_task_that_kills_its_workers_is_the_machines_failure(monkeypatch):
         cluster.connected("local"),
         pytest.raises(MachineError, match="workers keep dying"),
     ):
-        spread(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0])
+        parallel_map(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0])
 
 
 @pytest.mark.parametrize("waits", [False, True], ids=["between tasks", "during a task"])
@@ -124,7 +126,7 @@ def test_a_scheduler_that_goes_away_is_the_machines_failure(monkeypatch, caplog,
                 while not waits and distributed.get_client().status == "running":
                     time.sleep(0.01)
                 with pytest.raises(MachineError, match="scheduler has gone away"):
-                    spread(str, range(2))  # no worker ever comes
+                    parallel_map(str, range(2))  # no worker ever comes
         finally:
             scheduler.kill()
     assert "Traceback" not in caplog.text

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 import torch
 
+from factmill.core.parallel import parallel_map
 from factmill.datasets.files import reading
-from factmill.model import scoring
-from factmill.parts import spread
+from factmill.models import scoring
 from factmill.runs.folder import WorkFolder
 
 
@@ -58,7 +58,7 @@ def test_a_full_disk_is_said_briefly_and_the_run_goes_on_later(
 
 
 def _kill_a_worker():
-    spread(lambda _: os.kill(os.getpid(), signal.SIGKILL), range(2))
+    parallel_map(lambda _: os.kill(os.getpid(), signal.SIGKILL), range(2))
 
 
 def _blame_a_file(_=None):
@@ -78,7 +78,7 @@ _FORKS = pytest.mark.skipif(
         (lambda: bytearray(2**60), "not enough memory"),
         (lambda: torch.empty(2**56), "not enough memory"),
         (_blame_a_file, "Too many open files"),
-        (lambda: spread(_blame_a_file, range(2)), "Too many open files"),
+        (lambda: parallel_map(_blame_a_file, range(2)), "Too many open files"),
     ],
     ids=["worker", "memory", "torch", "reader", "reader in a worker"],
 )
@@ -89,16 +89,16 @@ def test_a_failure_of_the_machine_in_scoring_keeps_the_training(
         monkeypatch.setenv("OMP_NUM_THREADS", "2")
         fail()
 
-    extractor = workdir / "06_models/extractor/arrays.safetensors"
-    before = extractor.read_bytes()
-    monkeypatch.setattr(scoring, "spread", failing)
+    readers = workdir / "06_models/readers/arrays.safetensors"
+    before = readers.read_bytes()
+    monkeypatch.setattr(scoring, "parallel_map", failing)
     code, said = mill(workdir=workdir, training__epochs=1)
     monkeypatch.undo()
     assert (code, message in said, "Finished work is kept" in said) == (1, True, True), said
-    assert extractor.read_bytes() != before
-    (workdir / "twin").hardlink_to(extractor)
+    assert readers.read_bytes() != before
+    (workdir / "twin").hardlink_to(readers)
     assert mill("-p", "training", workdir=workdir).code == 0
-    assert extractor.samefile(workdir / "twin")
+    assert readers.samefile(workdir / "twin")
 
 
 def test_a_run_that_ends_at_any_rename_leaves_nothing_that_looks_like_the_users(
@@ -143,7 +143,7 @@ def test_a_busy_folder_is_refused(mill, workdir):
         ("triples", None, "bad.tsv: no such file"),
         ("triples", "", "bad.tsv"),
         ("triples", "head\trelation\ttail\nxq\tr\tzq\n", "entities"),
-        ("reviews", "head\trelation\ttail\tverdict\na\tr\tb\taccept\na\tr\tb\treject\n", "line 3"),
+        ("reviews", "head\trelation\ttail\tverdict\na\tr\tb\taccept\n", "line 2"),
         ("rules", "not\tthese\n1\t2\n", "bad.tsv"),
         ("vectors", None, "bad.tsv: no such file"),
     ],

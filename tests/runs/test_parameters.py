@@ -2,9 +2,9 @@
 
 import pytest
 
-from factmill.errors import FactmillError
-from factmill.presets import CONF, resolve
-from factmill.runs.parameters import Kind, Request
+from factmill.config.presets import CONF, resolve
+from factmill.core.errors import FactmillError
+from factmill.runs.parameters import FolderUse, Request
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_null_takes_a_parameter_back(ask):
 
 
 def test_inputs_never_carry_over_to_another_use_of_the_folder(ask):
-    assert ask(reviews="demo.csv").kind is Kind.DEMO
+    assert ask(reviews="demo.csv").kind is FolderUse.DEMO
     own = ask(corpus="docs", triples="kb.tsv").options
     assert (own.entities, own.reviews) == (None, None)
     labelled = ask(train="a", test="c")

@@ -7,7 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from factmill.kb.split import is_held_out
+from factmill.candidates.splits import is_held_out
 from factmill.pipeline_registry import STAGES
 
 
@@ -33,8 +33,27 @@ def test_a_decoding_setting_reruns_only_decoding_and_what_follows(mill, workdir)
 def test_each_stage_runs_alone_and_repeats_itself(mill, workdir, small_workdir, results):
     for stage in STAGES:
         code, said = mill("--pipeline", stage, workdir=workdir, force=True)
-        assert (code, worked(said)) == (0, [stage]), said
+        included = ["mentions"] * (stage == "alignment")
+        assert (code, worked(said)) == (0, [*included, stage]), said
     assert results(workdir) == results(small_workdir)
+
+
+@pytest.mark.parametrize(
+    ("setting", "retrained"),
+    [
+        ({"prior_epochs": 2}, {"priors", "combiner"}),
+        ({"calibration_pairs": 500}, {"combiner"}),
+        ({"dropout": 0.1}, {"readers", "combiner"}),
+    ],
+)
+def test_a_setting_retrains_only_its_own_network(mill, workdir, tmp_path, setting, retrained):
+    kept = {
+        name: f"06_models/{name}/arrays.safetensors" for name in ("readers", "priors", "combiner")
+    }
+    for name, file in kept.items():
+        (tmp_path / name).hardlink_to(workdir / file)
+    assert mill(workdir=workdir, **{f"training.{it}": new for it, new in setting.items()}).code == 0
+    assert {it for it in kept if not (workdir / kept[it]).samefile(tmp_path / it)} == retrained
 
 
 def test_a_stage_names_the_one_to_run_first(mill, workdir, small_job, tmp_path):

@@ -12,10 +12,10 @@ from kedro.framework.hooks.manager import _create_hook_manager
 from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 
-from factmill.bundle import Bundle
-from factmill.datasets.bundle import ShelfDataset
+from factmill.core.artifact import Artifact
+from factmill.core.errors import FactmillError
 from factmill.datasets.files import TextDataset
-from factmill.errors import FactmillError
+from factmill.datasets.stored.artifact import CheckpointDataset
 from factmill.runs.folder import WorkFolder
 from factmill.runs.ownership import check_places, owning
 from factmill.runs.runner import FreshRunner
@@ -48,7 +48,7 @@ class Toy:
             self.ran.append(name)
             if name == "train":
                 *values, shelf = values
-                shelf["epoch"] = Bundle({}, {})
+                shelf["epoch"] = Artifact({}, {})
             return f"{name}({' '.join(str(value).strip() for value in values)})"
 
         return step
@@ -56,7 +56,7 @@ class Toy:
     def run(self, *stages, force=False):
         datasets = {name: TextDataset(str(self.folder.path / name)) for name in RESULTS}
         catalog = DataCatalog(datasets | {"source": TextDataset(str(self.source))})
-        catalog["checkpoints"] = ShelfDataset(str(self.folder.path / "checkpoints"))
+        catalog["checkpoints"] = CheckpointDataset(str(self.folder.path / "checkpoints"))
         for name, value in self.settings.items():
             catalog[f"params:{name}"] = value
         self.ran = []

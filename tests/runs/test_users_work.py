@@ -1,16 +1,15 @@
 """A run deletes and overwrites only what factmill wrote and nobody has edited."""
 
-import json
 import shutil
 
 import pandas as pd
 import pytest
 
-from factmill.bundle import Bundle
-from factmill.datasets.bundle import ShelfDataset
-from factmill.errors import FactmillError
+from factmill.core.artifact import Artifact
+from factmill.core.errors import FactmillError
+from factmill.datasets.stored.artifact import CheckpointDataset
+from factmill.pipeline_registry import STAGES
 from factmill.pipelines.reporting import nodes
-from factmill.runs.fingerprints import digest, fingerprint
 
 CSV = "08_reporting/exports/facts.csv"
 
@@ -30,29 +29,17 @@ def put(folder, *names):
     return lambda: all(files(folder).get(name) == f"my {name}".encode() for name in names)
 
 
-def as_of_first_release(workdir):
-    """Leaves the records that factmill 0.1.0 wrote: one digest for a result, and no list."""
-    for record in ("written", "digests"):
-        (workdir / f".factmill/{record}.json").unlink(missing_ok=True)
-    made = json.loads((workdir / ".factmill/made.json").read_text())["made"]
-    content = fingerprint(str(workdir / "08_reporting/exports")).content
-    settings = {"type": "factmill.datasets.exports.ExportsDataset"}
-    assert made["exports"]["content"] == digest(["exports", content, settings])
-
-
-@pytest.mark.parametrize("prepare", [lambda _: None, as_of_first_release], ids=["new", "0.1.0"])
-def test_a_users_own_files_stay_and_make_nothing_stale(mill, workdir, prepare):
-    prepare(workdir)
+def test_a_users_own_files_stay_and_make_nothing_stale(mill, workdir):
     intact = put(
         workdir,
         "08_reporting/exports/reviews.parquet",
         "08_reporting/exports/neo4j/import.sh",
         "08_reporting/plots/for the talk/slide.svg",
         "06_models/model/README",
-        "06_models/checkpoints/epoch-3/weights.pt",
+        "06_models/reader_checkpoints/epoch-3/weights.pt",
         "03_primary/bags.parquet/part-000000 copy.parquet",
     )
-    assert mill(workdir=workdir).said.count("up to date") == 9
+    assert mill(workdir=workdir).said.count("up to date") == len(STAGES)
     code, said = mill(workdir=workdir, force=True, decoding__threshold=0.1)
     assert code == 0, said
     assert intact()
@@ -90,7 +77,7 @@ def test_an_edited_result_is_kept_beside_the_new_one(mill, workdir, result, kept
         assert (workdir / name).read_text() == edit
         assert (workdir / result).read_bytes() == whole
     assert (workdir / kept).read_text() == "first"
-    assert mill(workdir=workdir).said.count("up to date") == 9
+    assert mill(workdir=workdir).said.count("up to date") == len(STAGES)
 
 
 @pytest.mark.parametrize("runner", [None, "SequentialRunner", "ThreadRunner"])
@@ -101,7 +88,7 @@ def test_neither_force_nor_another_runner_costs_an_edit(mill, workdir, runner):
     assert mill("-p", "reporting", *args, workdir=workdir, force=True).code == 0
     assert intact()
     assert [it.read_text() for it in workdir.rglob("*.edited*")] == [f"my {CSV}"]
-    assert mill(workdir=workdir).said.count("up to date") == 9
+    assert mill(workdir=workdir).said.count("up to date") == len(STAGES)
 
 
 def test_what_took_the_place_of_a_results_file_or_subfolder_is_kept(mill, workdir):
@@ -172,34 +159,18 @@ def test_a_folder_passes_to_another_job_and_back(mill, workdir, small_workdir, s
     assert results(workdir) == results(small_workdir)
 
 
-def test_the_first_releases_folder_loses_no_edit_and_no_unrecorded_result(mill, workdir):
-    as_of_first_release(workdir)
-    record = workdir / ".factmill/made.json"
-    stored = json.loads(record.read_text())
-    del stored["made"]["facts"], stored["made"]["documents"]  # as after a kill
-    record.write_text(json.dumps(stored))
-    put(workdir, CSV, "02_intermediate/documents.parquet/part-000001.parquet")
-    code, said = mill(workdir=workdir)
-    assert code == 0, said
-    assert {it.name for it in workdir.rglob("*.edited*")} == {
-        "facts.edited.csv",
-        "documents.part-000001.edited.parquet",
-    }
-    assert "training       up to date" in said
-
-
-def test_a_shelf_gives_up_only_the_bundles_that_it_was_given(tmp_path):
-    dataset = ShelfDataset(str(tmp_path))
-    shelf = dataset.load()
+def test_a_store_gives_up_only_the_artifacts_that_it_was_given(tmp_path):
+    dataset = CheckpointDataset(str(tmp_path))
+    store = dataset.load()
     for key in ("plain", "annotated", "edited", "overwritten"):
-        shelf[key] = Bundle({}, {})
+        store[key] = Artifact({}, {})
     shutil.copytree(tmp_path / "plain", tmp_path / "plain backup")
     intact = put(tmp_path, "annotated/notes", "edited/description.json", "other/weights.pt")
     put(tmp_path, "overwritten/notes")
-    shelf["overwritten"] = Bundle({}, {})
+    store["overwritten"] = Artifact({}, {})
     dataset.clear()
     assert intact()
-    assert shelf.get("annotated") is shelf.get("edited") is None
+    assert store.get("annotated") is store.get("edited") is None
     assert {path.name for path in tmp_path.iterdir()} == {
         "plain backup",
         "annotated",

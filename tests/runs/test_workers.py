@@ -14,12 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import ThreadpoolController
 
-from factmill.datasets import corpus
-from factmill.errors import FactmillError
-from factmill.parts import spread
+from factmill.core.errors import FactmillError
+from factmill.core.parallel import parallel_map
+from factmill.datasets.inputs import corpus
 from factmill.pipelines.reporting import nodes
 from factmill.runs import cluster, workers
-from factmill.runs.workers import MOST_WORKERS, Crew
+from factmill.runs.workers import MOST_WORKERS, WorkerPlan
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or torch.cuda.is_available(), reason="one process does all here"
@@ -44,7 +44,7 @@ def set_threads():
 def test_a_crew_has_no_idle_worker_and_no_threads_beyond_the_cores(tasks, cores):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OMP_NUM_THREADS", str(cores))
-        crew = Crew.of(tasks)
+        crew = WorkerPlan.of(tasks)
     assert min(tasks, cores, MOST_WORKERS) <= crew.workers <= min(tasks, MOST_WORKERS)
     assert crew.threads == 1 or crew.workers * crew.threads <= cores
 
@@ -52,11 +52,11 @@ def test_a_crew_has_no_idle_worker_and_no_threads_beyond_the_cores(tasks, cores)
 def test_results_keep_their_order_and_inputs_are_not_copied(two_cores):
     def task(item):
         time.sleep(0.01 * (item[0] % 3))
-        return item[0], os.getpid(), set(spread(lambda _: os.getpid(), range(3)))
+        return item[0], os.getpid(), set(parallel_map(lambda _: os.getpid(), range(3)))
 
     cannot_be_pickled = threading.Lock()
     numbers, processes, nested = zip(
-        *spread(task, ((number, cannot_be_pickled) for number in range(9))), strict=True
+        *parallel_map(task, ((number, cannot_be_pickled) for number in range(9))), strict=True
     )
     assert numbers == tuple(range(9))
     assert os.getpid() not in processes
@@ -64,9 +64,9 @@ def test_results_keep_their_order_and_inputs_are_not_copied(two_cores):
 
 
 def test_one_task_or_one_core_needs_no_worker(two_cores, monkeypatch):
-    assert spread(lambda _: os.getpid(), [0]) == [os.getpid()]
+    assert parallel_map(lambda _: os.getpid(), [0]) == [os.getpid()]
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert spread(lambda _: os.getpid(), range(2)) == [os.getpid()] * 2
+    assert parallel_map(lambda _: os.getpid(), range(2)) == [os.getpid()] * 2
 
 
 def test_a_refusal_stops_the_other_tasks(two_cores, tmp_path):
@@ -78,7 +78,7 @@ def test_a_refusal_stops_the_other_tasks(two_cores, tmp_path):
 
     others = set(psutil.Process().children())
     with pytest.raises(FactmillError, match="not this one"):
-        spread(task, range(20))
+        parallel_map(task, range(20))
     assert set(psutil.Process().children()) <= others
     assert not (tmp_path / "went on").exists()
 

@@ -14,11 +14,11 @@ from typing import Any, NewType, TypeVar
 from kedro.io import AbstractDataset, DatasetError
 from kedro_datasets.json import JSONDataset
 
-from factmill.errors import FactmillError
+from factmill.core.errors import FactmillError
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 """The version of the layout of everything in a work folder."""
 
 DRAFTS = ".factmill-*.draft"

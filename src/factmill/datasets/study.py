@@ -6,12 +6,12 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from factmill.config.presets import CONF
+from factmill.core.errors import FactmillError
 from factmill.datasets.files import BytesDataset, JsonDataset, StoredDataset, TextDataset
-from factmill.datasets.source import File, SourceDataset
-from factmill.datasets.table import TableDataset
-from factmill.errors import FactmillError
+from factmill.datasets.inputs.source import File, SourceDataset
+from factmill.datasets.stored.table import TableDataset
 from factmill.experiments.study import Study
-from factmill.presets import CONF
 
 _BUILT_IN = {path.stem: str(path) for path in sorted((CONF / "base" / "studies").glob("*.yml"))}
 

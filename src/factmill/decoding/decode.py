@@ -11,9 +11,9 @@ from factmill.decoding.options import DecodingOptions
 from factmill.decoding.problem import Problem
 from factmill.decoding.reasons import explain
 from factmill.decoding.solver import solve
+from factmill.kb.display import DisplayNames
 from factmill.kb.incidence import Flags
 from factmill.kb.rules import mirror_images
-from factmill.kb.wording import Wording
 from factmill.tables import FACT
 
 logger = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def decode(
             kb.loc[kb["relation"].isin(ruled), FACT].assign(standing="in the KB"),
         ]
     )
-    names = Wording.of(entities, relation_names)
+    names = DisplayNames.of(entities, relation_names)
 
     reason = pd.Series(f"Under the threshold of {options.threshold:g}", index=candidates.index)
     reason[is_approved] = ""
@@ -64,7 +64,7 @@ def _contest(
     candidates: pd.DataFrame,
     constants: pd.DataFrame,
     rules: pd.DataFrame,
-    names: Wording,
+    names: DisplayNames,
     options: DecodingOptions,
 ) -> "pd.Series[str]":
     """Why each of the `candidates`, which come best first, is rejected; empty if it is not."""

@@ -4,13 +4,17 @@ import numpy as np
 import pandas as pd
 
 from factmill.decoding.conflicts import NOBODY, Conflicts
+from factmill.kb.display import DisplayNames
 from factmill.kb.incidence import Integers
 from factmill.kb.rule_kinds import KINDS
-from factmill.kb.wording import Wording
 
 
 def explain(
-    table: pd.DataFrame, losers: Integers, winners: Integers, conflicts: Conflicts, wording: Wording
+    table: pd.DataFrame,
+    losers: Integers,
+    winners: Integers,
+    conflicts: Conflicts,
+    wording: DisplayNames,
 ) -> "pd.Series[str]":
     """By row, the last of the `winners` that each loser clashes with, and the rule between them.
 
@@ -31,7 +35,7 @@ def explain(
     return "Conflicts with " + pd.Series(facts[which], index=losers) + ": " + rule
 
 
-def _rule_words(cases: pd.Index, wording: Wording) -> "pd.Series[str]":
+def _rule_words(cases: pd.Index, wording: DisplayNames) -> "pd.Series[str]":
     """Each (kind, relation, other) as its kind puts it."""
     bans = [kind.ban.words if kind.ban else "" for kind in KINDS.values()]
     labels = wording.labels[wording.labels != ""].to_dict()

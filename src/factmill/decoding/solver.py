@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from factmill.core.parallel import parallel_map
 from factmill.decoding.conflicts import Conflicts
 from factmill.decoding.problem import Problem
 from factmill.kb.incidence import Flags, Integers
-from factmill.parts import spread
 
 if TYPE_CHECKING:
     from pulp import LpProblem, LpVariable
@@ -32,7 +32,7 @@ def solve(problem: Problem, time_limit: float) -> Answer:
     """The best answer; or, for components that `time_limit` seconds do not settle, a valid one."""
     safe, rest = problem.reduce()
     batches = list(_batches(rest))
-    answers = spread(partial(_solve_batch, deadline=time.time() + time_limit), batches)
+    answers = parallel_map(partial(_solve_batch, deadline=time.time() + time_limit), batches)
     return Answer(
         np.concatenate([safe, *(answer.accepted for answer in answers)]),
         np.concatenate([safe[:0], *(answer.unproven for answer in answers)]),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from factmill.kb.split import fold_of, is_held_out
+from factmill.candidates.splits import fold_of, is_held_out
 from factmill.tables import PAIR
 
 _SIZES = {"country": 12, "city": 80, "university": 16, "firm": 92, "person": 400}

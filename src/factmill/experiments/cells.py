@@ -10,29 +10,29 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from factmill.bundle import Bundle, Shelf
+from factmill.core.artifact import Artifact, CheckpointStore
 from factmill.decoding.decode import decode
 from factmill.decoding.options import DecodingOptions
+from factmill.experiments.data import StudyData
 from factmill.metrics.evaluation import of_split
-from factmill.model.fitting import fit
-from factmill.model.inputs import Inputs
-from factmill.model.options import TrainingOptions
-from factmill.model.scoring import score
-from factmill.parts import Parts
+from factmill.models.options import TrainingOptions
+from factmill.pipelines import training as training_stage
+from factmill.pipelines.memory import compute
 from factmill.tables import FACT, REVIEWS
+from factmill.tables.partitioned import PartitionedTable
 
 
 @dataclass(frozen=True)
 class Cells:
     """The cells of one data set. A finished one is kept under a fingerprint of all that made it."""
 
-    inputs: Inputs
+    inputs: StudyData
     fingerprint: str
-    finished: Shelf
-    checkpoints: Shelf
+    finished: CheckpointStore
+    checkpoints: CheckpointStore
 
     @classmethod
-    def of(cls, inputs: Inputs, finished: Shelf, checkpoints: Shelf) -> Self:
+    def of(cls, inputs: StudyData, finished: CheckpointStore, checkpoints: CheckpointStore) -> Self:
         """The cells that are trained on `inputs`."""
         digest = hashlib.sha256()
         for content in _contents(inputs):
@@ -43,9 +43,17 @@ class Cells:
         """A cell's scores for the validation and test pairs."""
 
         def train() -> pd.DataFrame:
-            extractor, _ = fit(self.inputs, training, seed, self.checkpoints)
-            columns = [*FACT, "split", "probability", "text_probability"]
-            return score(extractor, self.inputs)[columns]
+            given = vars(self.inputs) | {
+                "params:training": training,
+                "params:reader": training.reader(),
+                "params:seed": seed,
+                "reader_checkpoints": self.checkpoints,
+                "prior_checkpoints": self.checkpoints,
+            }
+            scores: pd.DataFrame = compute(training_stage.create_pipeline(), given, "scores")[
+                "scores"
+            ]
+            return scores[[*FACT, "split", "probability", "text_probability"]]
 
         return self._once(train, training.model_dump_json(), seed)
 
@@ -73,14 +81,14 @@ class Cells:
         kept = self.finished.get(key)
         if kept is None:
             parquet = np.frombuffer(make().to_parquet(index=False), np.uint8)
-            kept = self.finished[key] = Bundle({"settings": list(settings)}, {"parquet": parquet})
+            kept = self.finished[key] = Artifact({"settings": list(settings)}, {"parquet": parquet})
         return pd.read_parquet(io.BytesIO(kept.arrays["parquet"].tobytes()))
 
 
-def _contents(inputs: Inputs) -> Iterator[bytes]:
+def _contents(inputs: StudyData) -> Iterator[bytes]:
     for table in vars(inputs).values():
-        if isinstance(table, Bundle):
+        if isinstance(table, Artifact):
             yield str(joblib.hash(table)).encode()
         else:
-            for part in table if isinstance(table, Parts) else [table]:
+            for part in table if isinstance(table, PartitionedTable) else [table]:
                 yield part.to_parquet(index=False)

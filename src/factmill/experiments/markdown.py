@@ -8,7 +8,7 @@ import pandas as pd
 
 from factmill.experiments.columns import HEADINGS, SHARES, figures_of
 from factmill.experiments.results import Results
-from factmill.experiments.study import Table
+from factmill.experiments.study import StudyTable
 from factmill.metrics.bootstrap import FIGURES, interval
 from factmill.metrics.summary import LOWER_BOUNDS
 
@@ -33,7 +33,7 @@ def write_up(results: Results) -> Iterator[str]:
     if metrics.shared_pairs:
         title = f"Without the {metrics.shared_pairs:,} test pairs that another split has too"
         columns = tuple(f"unshared_{name}" for name in FIGURES)
-        yield _figures(Table(title=title, columns=columns), results, cells)
+        yield _figures(StudyTable(title=title, columns=columns), results, cells)
     if study.ilp:
         yield _violations_by_relation(results)
     if results.trials:
@@ -55,7 +55,7 @@ def plain(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
 
 
-def _figures(table: Table, results: Results, cells: pd.DataFrame) -> str:
+def _figures(table: StudyTable, results: Results, cells: pd.DataFrame) -> str:
     header = ["Model", *(HEADINGS[column] for column in table.columns)]
     if table.gains:
         header += ["Against", *(f"Δ {HEADINGS[column]}" for column in table.gains)]

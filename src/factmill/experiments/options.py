@@ -2,7 +2,7 @@
 
 from pydantic import PositiveInt
 
-from factmill.section import Section
+from factmill.core.section import Section
 
 
 class ExperimentOptions(Section):

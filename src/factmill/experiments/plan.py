@@ -1,10 +1,10 @@
 """A study with every setting filled in and checked."""
 
+from factmill.core.section import Section
 from factmill.decoding.options import DecodingOptions
 from factmill.experiments.study import Settings, Study
 from factmill.kb.options import RuleOptions
-from factmill.model.options import TrainingOptions
-from factmill.section import Section
+from factmill.models.options import TrainingOptions
 
 
 class Variant(Section):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from factmill.errors import FactmillError
+from factmill.core.errors import FactmillError
+from factmill.core.parallel import parallel_map
 from factmill.experiments.cells import Cells
 from factmill.experiments.plan import Plan, Variant
 from factmill.experiments.results import Outcome, Results, Trial
@@ -18,7 +19,6 @@ from factmill.metrics.evaluation import (
     of_split,
     validation_average_precision,
 )
-from factmill.parts import spread
 
 logger = logging.getLogger(__name__)
 
@@ -38,10 +38,10 @@ class Experiment:
         searched = [variant for variant in self.plan.variants if variant.searched]
         if searched and of_split(self.truth.labels, "val").empty:
             raise FactmillError("The validation pairs hold no fact, so a search cannot choose.")
-        trials = spread(self._try, searched)
+        trials = parallel_map(self._try, searched)
         chosen = [self._choose(model, trials) for model in self.plan.study.models]
         judged = [
-            rows for seed in self.seeds for rows in spread(partial(self._judge, seed), chosen)
+            rows for seed in self.seeds for rows in parallel_map(partial(self._judge, seed), chosen)
         ]
         return Results(self.plan.study, trials, [outcome for rows in judged for outcome in rows])
 

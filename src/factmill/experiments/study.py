@@ -6,9 +6,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from factmill.core.section import Section
 from factmill.experiments.columns import HEADINGS
 from factmill.metrics.bootstrap import FIGURES
-from factmill.section import Section
 
 ILP = "+ILP"
 """What a model's name ends with in the row that shows it after decoding."""
@@ -17,7 +17,7 @@ Settings = dict[str, Any]
 """Some of a section's settings, as YAML has them; the section checks them."""
 
 
-class Model(Section):
+class StudyModel(Section):
     """One model of a study: a preset and what differs from it."""
 
     preset: str = "default"
@@ -29,7 +29,7 @@ class Model(Section):
     def trials(self) -> list[Settings]:
         """Each combination of the searched values.
 
-        >>> Model(search={"epochs": [1, 2]}).trials(), Model().trials()
+        >>> StudyModel(search={"epochs": [1, 2]}).trials(), StudyModel().trials()
         ([{'epochs': 1}, {'epochs': 2}], [{}])
         """
         return [
@@ -37,7 +37,7 @@ class Model(Section):
         ]
 
 
-class Table(Section):
+class StudyTable(Section):
     """One table of the results."""
 
     title: str
@@ -52,12 +52,12 @@ class Study(Section):
     """Models to train on the same files, and how to compare them."""
 
     title: str = "Study"
-    models: dict[str, Model] = Field(min_length=1)
+    models: dict[str, StudyModel] = Field(min_length=1)
     ilp: bool = False
     """Whether each model has a second row, after decoding."""
     rule_mining: Settings = Field(default_factory=dict)
     decoding: Settings = Field(default_factory=dict)
-    tables: tuple[Table, ...] = (Table(title="Results", gains=FIGURES),)
+    tables: tuple[StudyTable, ...] = (StudyTable(title="Results", gains=FIGURES),)
     curves: tuple[list[str], ...] = ()
     """The rows in each panel of the plot. Default: all in one."""
     style_shift: tuple[str, str] | None = None
@@ -68,7 +68,7 @@ class Study(Section):
         """The names of all rows."""
         return [*self.models, *(name + ILP for name in self.models if self.ilp)]
 
-    def baselines(self, table: Table) -> dict[str, str | None]:
+    def baselines(self, table: StudyTable) -> dict[str, str | None]:
         """The rows of `table`, each with the row that it is compared with."""
         first, *others = self.rows
         return table.rows or {first: None, **dict.fromkeys(others, first)}

@@ -3,17 +3,19 @@
 import numpy as np
 import pandas as pd
 
+from factmill.experiments.data import StudyData
 from factmill.experiments.markdown import plain, section
 from factmill.experiments.results import Results
 from factmill.metrics.answers import AnswerKey
 from factmill.metrics.evaluation import of_split
-from factmill.model.inputs import Inputs
 from factmill.tables import NO_FOLD, PAIR
 
 SHOWN = 10
 
 
-def style_shift(models: tuple[str, str], results: Results, key: AnswerKey, inputs: Inputs) -> str:
+def style_shift(
+    models: tuple[str, str], results: Results, key: AnswerKey, inputs: StudyData
+) -> str:
     """A table of the true facts whose probability differs most between two models, either way."""
     typed, untyped = (
         np.mean([outcome.true_scores for outcome in results.of(model)], axis=0) for model in models
@@ -47,8 +49,8 @@ def style_shift(models: tuple[str, str], results: Results, key: AnswerKey, input
     )
 
 
-def _shortest_sentences(pairs: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
+def _shortest_sentences(pairs: pd.DataFrame, inputs: StudyData) -> pd.DataFrame:
     rows = pd.concat(of_split(bags, "test").merge(pairs[PAIR]) for bags in inputs.bags)
-    texts = pd.concat(rows.merge(part[["sentence", "text"]]) for part in inputs.sentences)
+    texts = pd.concat(rows.merge(part[["passage", "text"]]) for part in inputs.passages)
     by_length = texts.sort_values("text", key=lambda text: text.str.len(), kind="stable")
     return by_length.drop_duplicates(PAIR)[[*PAIR, "text"]]

@@ -8,7 +8,7 @@ from pathlib import Path
 from mlflow import MlflowClient
 from mlflow.models import Model
 
-from factmill.datasets.trained import MODEL_FOLDER, TrainedDataset
+from factmill.datasets.stored.model import MODEL_FOLDER, ModelDataset
 from factmill.hooks.mlflow_files import log_result
 from factmill.runs.fingerprints import fingerprint
 
@@ -58,8 +58,8 @@ def _requirement(folder: Path) -> str:
 
     A bare name would send pip to PyPI, where factmill is not and anyone may take the name.
     """
-    lexicon = TrainedDataset(str(folder)).load().extractor.description["lexicon"]
-    package = "factmill[transformer]" if lexicon["pretrained"] else "factmill"
+    encoding = ModelDataset(str(folder)).load().encoding
+    package = "factmill[transformer]" if encoding.pretrained else "factmill"
     installed = distribution("factmill")
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if not origin:  # only an install from an index leaves no such record

@@ -16,10 +16,10 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 from sqlalchemy import URL
 
+from factmill.config.options import Options, flatten
 from factmill.datasets.files import BytesDataset, FolderDataset, JsonDataset, TextDataset, replacing
 from factmill.hooks.mlflow_files import log_result
 from factmill.hooks.mlflow_model import log_model
-from factmill.options import Options, flatten
 
 _TITLE = "factmill"
 """The name of the experiment and of the registered model."""
@@ -64,7 +64,7 @@ def record(run: RunRecord, catalog: DataCatalog) -> None:
         _log_cells(client, experiment, run_id, catalog.load("cells"))
     client.set_terminated(run_id, run.status)
     # A failed run's model may be taken back, so it waits for the run that finishes the job.
-    if "trained_model" in run.results and run.status == "FINISHED":
+    if {"trained_model", "model_decoding"} & set(run.results) and run.status == "FINISHED":
         log_model(client, run_id, workdir, title)
 
 

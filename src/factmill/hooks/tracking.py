@@ -9,7 +9,7 @@ from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 
-from factmill.options import Options
+from factmill.config.options import Options
 from factmill.pipeline_registry import stage_of
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class TrackingHook:
     def _record(
         self, run_params: dict[str, Any], catalog: DataCatalog, results: set[str], status: str
     ) -> None:
-        options = Options(**catalog.load("parameters"))
+        options = Options(**{name: catalog.load(f"params:{name}") for name in Options.model_fields})
         if not (options.tracking and self._saved):
             return
         name = ",".join(run_params["tags"] or run_params["pipeline_names"] or ()).strip("_")

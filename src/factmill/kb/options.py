@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from factmill.section import Section
+from factmill.core.section import Section
 
 
 class TypingOptions(Section):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from factmill.kb.incidence import Flags, Floats, Incidence
 from factmill.kb.options import RuleOptions
-from factmill.kb.rule_kinds import KINDS, Kind, Tally
+from factmill.kb.rule_kinds import KINDS, PatternCounts, RuleKind
 
 Z = 1.645
 """A bound this many standard errors out is right 95% of the time."""
@@ -46,15 +46,15 @@ def override_rules(mined: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
 
 def _mine(name: str, kb: Incidence, options: RuleOptions) -> pd.DataFrame:
     kind = KINDS[name]
-    tally = kind.tally(kb)
+    counts = kind.count(kb)
     if kind.ban:
-        banned, hard = _bans(kind, tally, options)
+        banned, hard = _bans(kind, counts, options)
         holds = banned == kind.ban.if_holds
-        agreeing = np.where(banned, tally.cases - tally.shown, tally.shown)
-        telling = banned | (tally.shown > 0)
+        agreeing = np.where(banned, counts.cases - counts.shown, counts.shown)
+        telling = banned | (counts.shown > 0)
     else:
-        holds = share_bounds(tally.shown, tally.cases)[0] >= options.min_confidence
-        hard, agreeing, telling = np.zeros_like(holds), tally.shown, holds
+        holds = share_bounds(counts.shown, counts.cases)[0] >= options.min_confidence
+        hard, agreeing, telling = np.zeros_like(holds), counts.shown, holds
     cells = np.nonzero(_distinct(kind, telling))
     return pd.DataFrame(
         {
@@ -64,24 +64,26 @@ def _mine(name: str, kb: Incidence, options: RuleOptions) -> pd.DataFrame:
             "holds": holds[cells],
             "hard": hard[cells],
             "support": agreeing[cells].astype(np.int64),
-            "confidence": agreeing[cells] / np.maximum(tally.cases[cells], 1),
+            "confidence": agreeing[cells] / np.maximum(counts.cases[cells], 1),
             "source": "mined",
         }
     )
 
 
-def _bans(kind: Kind, tally: Tally, options: RuleOptions) -> tuple[Flags, Flags]:
+def _bans(kind: RuleKind, counts: PatternCounts, options: RuleOptions) -> tuple[Flags, Flags]:
     """Where a pattern is forbidden, and where that is near certain."""
     if options.mode == "paper":
         in_paper = kind.ban is not None and not kind.ban.if_holds
-        unseen = (tally.shown == 0) & in_paper
+        unseen = (counts.shown == 0) & in_paper
         return unseen, unseen
-    exceptions = share_bounds(np.minimum(tally.shown + tally.doubt, tally.cases), tally.cases)[1]
+    exceptions = share_bounds(np.minimum(counts.shown + counts.doubt, counts.cases), counts.cases)[
+        1
+    ]
     hard = exceptions <= options.hard_exceptions
     return hard | (exceptions <= options.soft_exceptions), hard
 
 
-def _distinct(kind: Kind, cells: Flags) -> Flags:
+def _distinct(kind: RuleKind, cells: Flags) -> Flags:
     """The `cells` without those that repeat another, or that say nothing of a relation itself."""
     if kind.mutual:
         return np.triu(cells, 1)

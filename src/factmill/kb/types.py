@@ -9,13 +9,12 @@ from scipy.sparse import csr_array
 
 from factmill.kb.incidence import Floats, Integers, count_matrix
 from factmill.kb.options import TypingOptions
-from factmill.kb.split import FOLDS
-from factmill.kb.type_clues import Clues
-from factmill.lookup import is_among
-from factmill.tables import NO_FOLD
+from factmill.kb.type_features import TypeFeatures
+from factmill.tables import FOLDS, NO_FOLD
+from factmill.tables.lookup import is_among
 
 COLUMNS = 1500
-"""Only this many of the commonest clues are used."""
+"""Only this many of the commonest features are used."""
 BLOCK = 50_000
 """The most entities that are fitted on, or scored, at one time."""
 LEAST_SCORE = 0.25
@@ -34,9 +33,9 @@ class Typer:
     most: int
     least: float
 
-    def __call__(self, clues: csr_array, ids: pd.Index) -> pd.DataFrame:
-        """The `id` and `type` rows of the entities that have these rows of `clues`."""
-        used, found = clues[:, self.columns], [np.empty((2, 0), dtype=np.int64)]
+    def __call__(self, features: csr_array, ids: pd.Index) -> pd.DataFrame:
+        """The `id` and `type` rows of the entities that have these rows of `features`."""
+        used, found = features[:, self.columns], [np.empty((2, 0), dtype=np.int64)]
         for start in range(0, len(ids), BLOCK):
             scores = used[start : start + BLOCK] @ self.weights
             types = np.argsort(-scores, axis=1, kind="stable")[:, : self.most]
@@ -59,56 +58,58 @@ def given_types(entities: pd.DataFrame, options: TypingOptions) -> pd.DataFrame:
 
 
 def type_entities(
-    given: pd.DataFrame, clues: Clues, options: TypingOptions, seed: int
+    given: pd.DataFrame, features: TypeFeatures, options: TypingOptions, seed: int
 ) -> pd.DataFrame:
-    """`ENTITY_TYPES`: the `given` types and, for other entities, what each fold's clues suggest."""
-    untyped = ~is_among(clues.ids, given["id"])
+    """`ENTITY_TYPES`: the `given` types and, for the others, what each fold's features suggest."""
+    untyped = ~is_among(features.ids, given["id"])
     # One clustering serves all folds, so that an induced type means the same in each.
-    induced = None if len(given) else _cluster(clues, options.clusters, seed)
+    induced = None if len(given) else _cluster(features, options.clusters, seed)
     typings = []
     for fold in (NO_FOLD, *range(FOLDS)):
         typings.append(given.assign(source="given", fold=fold))
         if untyped.any():
-            matrix = clues.without(fold)
-            typer = induced or _regress(given, matrix, clues.ids, options.types_per_entity, seed)
-            guessed = typer(matrix[untyped], clues.ids[untyped])
+            matrix = features.without(fold)
+            typer = induced or _regress(given, matrix, features.ids, options.types_per_entity, seed)
+            guessed = typer(matrix[untyped], features.ids[untyped])
             typings.append(guessed.assign(source="induced" if induced else "inferred", fold=fold))
     return pd.concat(typings, ignore_index=True)
 
 
-def check_inference(given: pd.DataFrame, clues: Clues, seed: int) -> pd.DataFrame:
+def check_inference(given: pd.DataFrame, features: TypeFeatures, seed: int) -> pd.DataFrame:
     """Hide some entities' types and infer the best one: each `id`, its `type` and if it is `right`.
 
     The type is missing where none was inferred.
     """
-    typed = np.flatnonzero(is_among(clues.ids, given["id"]))
+    typed = np.flatnonzero(is_among(features.ids, given["id"]))
     hidden = np.sort(_sample(typed, int(CHECKED_SHARE * len(typed)), seed))
-    matrix, ids = clues.without(NO_FOLD), clues.ids[hidden]
-    typer = _regress(given[~is_among(given["id"], ids)], matrix, clues.ids, 1, seed)
+    matrix, ids = features.without(NO_FOLD), features.ids[hidden]
+    typer = _regress(given[~is_among(given["id"], ids)], matrix, features.ids, 1, seed)
     guessed = pd.DataFrame({"id": ids}).merge(typer(matrix[hidden], ids), how="left")
     compared = guessed.merge(given, how="left", indicator=True)
     return guessed.assign(right=compared["_merge"] == "both")
 
 
-def _regress(given: pd.DataFrame, clues: csr_array, ids: pd.Index, most: int, seed: int) -> Typer:
-    """Ridge regression from clues to types. It has no intercept, so no clue means no type."""
+def _regress(
+    given: pd.DataFrame, features: csr_array, ids: pd.Index, most: int, seed: int
+) -> Typer:
+    """Ridge regression from features to types. It has no intercept, so no feature means no type."""
     rows = ids.get_indexer(pd.Index(given["id"]))
     codes, types = pd.factorize(given["type"][rows >= 0], sort=True)
     has_type = count_matrix(rows[rows >= 0], codes, (len(ids), len(types)))
     fitted = _sample(np.unique(rows[rows >= 0]), BLOCK, seed)
-    columns, known = _commonest(clues[fitted])
+    columns, known = _commonest(features[fitted])
     gram = (known.T @ known).toarray() + np.eye(len(columns))
     weights = solve(gram, (known.T @ has_type[fitted]).toarray(), assume_a="pos")
     return Typer(types, columns, weights, most, LEAST_SCORE)
 
 
-def _cluster(clues: Clues, clusters: int, seed: int) -> Typer:
-    """k-means over the clues. Each cluster is named after the two that mark it most."""
-    matrix = clues.without(NO_FOLD)
-    columns, points = _commonest(matrix[_sample(np.arange(len(clues.ids)), BLOCK, seed)])
+def _cluster(features: TypeFeatures, clusters: int, seed: int) -> Typer:
+    """k-means over the features. Each cluster is named after the two that mark it most."""
+    matrix = features.without(NO_FOLD)
+    columns, points = _commonest(matrix[_sample(np.arange(len(features.ids)), BLOCK, seed)])
     centres = _spherical_k_means(points, clusters, seed)
     marks = np.argsort(-(centres - centres.mean(axis=0)), axis=1, kind="stable")[:, :2]
-    names = [f"{n}: {', '.join(clues.names[columns[top]])}" for n, top in enumerate(marks, 1)]
+    names = [f"{n}: {', '.join(features.names[columns[top]])}" for n, top in enumerate(marks, 1)]
     return Typer(pd.Index(names, dtype="str"), columns, centres.T, most=1, least=0)
 
 
@@ -127,11 +128,11 @@ def _spherical_k_means(points: csr_array, clusters: int, seed: int) -> Floats:
     return np.asarray(normalize(fitted.cluster_centers_))
 
 
-def _commonest(clues: csr_array) -> tuple[Integers, csr_array]:
+def _commonest(features: csr_array) -> tuple[Integers, csr_array]:
     """The columns that most of these rows have, and the rows with those alone."""
-    counts = np.bincount(clues.indices, minlength=clues.shape[1])
+    counts = np.bincount(features.indices, minlength=features.shape[1])
     columns = np.argsort(-counts, kind="stable")[: min(COLUMNS, np.count_nonzero(counts))]
-    return columns, clues[:, columns]
+    return columns, features[:, columns]
 
 
 def _sample(rows: Integers, most: int, seed: int) -> Integers:

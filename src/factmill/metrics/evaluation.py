@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from factmill.candidates.labels import without_pairs
 from factmill.decoding.conflicts import violations
-from factmill.kb.labels import without_pairs
 from factmill.metrics.answers import AnswerKey
 from factmill.metrics.figures import calibration, ranking_figures, relation_figures, selection
 from factmill.metrics.summary import Figures, Metrics, Unshared, Violations

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from factmill.section import Section
+from factmill.core.section import Section
 
 
 class ReportingOptions(Section):

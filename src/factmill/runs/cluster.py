@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from factmill.errors import FactmillError, MachineError, extra
-from factmill.parts import spreading
+from factmill.core.errors import FactmillError, MachineError, extra
+from factmill.core.parallel import parallel_backend
 from factmill.runs.failures import in_worker
-from factmill.runs.workers import MOST_WORKERS, Crew, cores, map_on_cores
+from factmill.runs.workers import MOST_WORKERS, WorkerPlan, cores, map_on_cores
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -30,14 +30,14 @@ _ONE_AT_A_TIME = threading.Lock()
 def connected(scheduler: str | None) -> Iterator[None]:
     """Let `parts.spread` use the workers of `scheduler`, or else this machine's cores."""
     if scheduler is None:
-        with spreading(map_on_cores):
+        with parallel_backend(map_on_cores):
             yield
         return
     with ExitStack() as stack:
         client = _connect(scheduler, stack)
         if not client.nthreads():
             logger.info("The scheduler has no workers yet. The run waits for one.")
-        with spreading(partial(_map, client)):
+        with parallel_backend(partial(_map, client)):
             yield
 
 
@@ -85,7 +85,7 @@ def _map(client: "Client", function: Callable[[Any], Any], items: Iterable[Any])
 
     items = list(items)
     message = cloudpickle.dumps((function, items))
-    call = partial(_call, Crew.of(len(items)).threads)
+    call = partial(_call, WorkerPlan.of(len(items)).threads)
     try:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             work = client.submit(pickle.loads, message, pure=False)

@@ -11,8 +11,8 @@ from kedro.framework.context import KedroContext
 from omegaconf import OmegaConf
 from yaml import YAMLError
 
-from factmill.errors import FactmillError
-from factmill.options import overlay
+from factmill.config.options import overlay
+from factmill.core.errors import FactmillError
 from factmill.runs.parameters import Request
 
 # Kedro registers its own resolvers in a way that OmegaConf has deprecated.
@@ -46,10 +46,11 @@ class ConfigLoader(OmegaConfigLoader):
         return reduce(getitem, name.split("."), self.request.options.model_dump(mode="json"))
 
 
-class Context(KedroContext):
+class SettingsContext(KedroContext):
     """Hands nodes each stage's settings as their validated object."""
 
     @property
     def params(self) -> dict[str, Any]:
-        """Every parameter, defaults included."""
-        return dict(cast(ConfigLoader, self.config_loader).request.options)
+        """Every parameter, defaults included, and as `reader` the reader's part of `training`."""
+        options = cast(ConfigLoader, self.config_loader).request.options
+        return dict(options, reader=options.training.reader())

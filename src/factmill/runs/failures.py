@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from factmill.errors import FactmillError, MachineError
+from factmill.core.errors import FactmillError, MachineError
 
 Cause = TypeVar("Cause", bound=BaseException)
 

@@ -5,8 +5,8 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from factmill.datasets.locations import list_files, locate, open_file
-from factmill.errors import FactmillError
+from factmill.core.errors import FactmillError
+from factmill.datasets.inputs.locations import list_files, locate, open_file
 
 # What file systems call the things that change whenever a file is written.
 _MARKS = ("mtime", "created", "ino", "ETag", "etag", "LastModified", "Last-Modified", "updated")

@@ -9,8 +9,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from factmill.core.errors import FactmillError
 from factmill.datasets.files import DRAFTS, FORMAT, JsonDataset, check_format, reading, remove
-from factmill.errors import FactmillError
 from factmill.runs.failures import is_refusal
 
 _PUT_BACK = ("parameters", "made", "seen")

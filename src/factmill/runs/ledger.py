@@ -10,9 +10,9 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 from pydantic_core import to_jsonable_python
 
-from factmill.datasets.bundle import ShelfDataset
+from factmill.core.errors import FactmillError
 from factmill.datasets.files import FORMAT, StoredDataset, draft_of
-from factmill.errors import FactmillError
+from factmill.datasets.stored.artifact import CheckpointDataset
 from factmill.runs.fingerprints import Fingerprint, digest, fingerprint
 from factmill.runs.ownership import Ownership
 
@@ -51,10 +51,10 @@ class Ledger:
         }
         return {parent: names for parent, names in passed.items() if names}
 
-    def shelves(self, node: Node) -> dict[str, ShelfDataset]:
+    def checkpoints(self, node: Node) -> dict[str, CheckpointDataset]:
         """The folders in which `node` keeps its progress, by name."""
         datasets = {name: self._catalog[name] for name in node.inputs}
-        return {name: it for name, it in datasets.items() if isinstance(it, ShelfDataset)}
+        return {name: it for name, it in datasets.items() if isinstance(it, CheckpointDataset)}
 
     def check_sources(self, nodes: Iterable[Node]) -> None:
         """Refuse the inputs from outside that cannot be read, or that the job would write to."""
@@ -80,8 +80,8 @@ class Ledger:
         """Let `nodes` save to drafts. Each whole one then takes its place, after a failure too."""
         with ExitStack() as stack:
             for node in nodes:
-                for name, result in self.results(node).items():
-                    stack.enter_context(self._saving(name, result))
+                for result in self.results(node).values():
+                    stack.enter_context(self._saving(result))
             yield
 
     def has_run(self, node: Node) -> bool:
@@ -90,7 +90,8 @@ class Ledger:
 
     def is_fresh(self, node: Node) -> bool:
         """Whether the results of `node` are as it left them, and made from its present inputs."""
-        return all(self._made.get(name) == self._entry(name) for name in self.results(node))
+        recorded = {name: self._made.get(name, {}) for name in self.results(node)}
+        return all(self._entry(name).items() <= it.items() for name, it in recorded.items())
 
     def outdated(self, forced: Collection[Node] = ()) -> set[Node]:
         """The job's nodes that are not fresh or are `forced`, and all that follow from them."""
@@ -107,6 +108,35 @@ class Ledger:
             self._made[name] = self._entry(name)
         self.save()
 
+    def forget(self, names: Iterable[str]) -> None:
+        """Take these results for never made."""
+        for name in list(names):
+            self._made.pop(name, None)
+
+    def replace(self, name: str, data: Any) -> None:
+        """Save a result that no node of this run has made."""
+        with self._saving(self.results(self._makers[name])[name]):
+            self._catalog.save(name, data)
+
+    def inherit(self, nodes: Iterable[Node], missing: Collection[str]) -> None:
+        """Take `nodes` for up to date, though another factmill did their work.
+
+        It had no such results as the `missing` ones, which are made only if a node needs them.
+        """
+        for node in nodes:
+            for name in self.results(node):
+                self._made[name] = self._entry(name) | {"is_missing": name in missing}
+
+    def require_inputs(self, forced: Collection[Node]) -> None:
+        """Make each missing result due that a node which is due, or is `forced`, would read."""
+        while needed := [
+            name
+            for node in self.outdated(forced)
+            for name in node.inputs
+            if self._made.get(name, {}).get("is_missing")
+        ]:
+            self.forget(needed)
+
     def save(self) -> None:
         """Write down what is known, so that no unchanged file is read again."""
         self._ownership.save()
@@ -114,7 +144,7 @@ class Ledger:
         self._folder.write("seen", {name: list(pair) for name, pair in self._known.items()})
 
     @contextmanager
-    def _saving(self, name: str, result: StoredDataset[Any, Any]) -> Iterator[None]:
+    def _saving(self, result: StoredDataset[Any, Any]) -> Iterator[None]:
         place, draft = result.filepath, draft_of(result.filepath)
         try:
             result.filepath = draft
@@ -122,19 +152,17 @@ class Ledger:
         finally:
             result.filepath = place
             if draft.exists():
-                if name in self._made and self._made[name]["content"] == self._identity(name):
-                    self._ownership.vouch(place)
                 self._ownership.install(draft, place)
 
     def _entry(self, name: str) -> dict[str, Any]:
-        return {"content": self._identity(name), "from": self._recipe(self._makers[name])}
+        return {"content": self.identity(name), "from": self._recipe(self._makers[name])}
 
     def _recipe(self, node: Node) -> Recipe:
-        names = sorted(set(node.inputs) - self.shelves(node).keys())
-        inputs = {name: self._identity(name) for name in names}
+        names = sorted(set(node.inputs) - self.checkpoints(node).keys())
+        inputs = {name: self.identity(name) for name in names}
         return {"node": node.name, **self._versions, "inputs": inputs}
 
-    def _identity(self, name: str) -> Any:
+    def identity(self, name: str) -> Any:
         """What stands for a dataset in a recipe: a setting's value, or a digest."""
         if name == "parameters" or name.startswith("params:"):
             return to_jsonable_python(self._catalog[name].load())
@@ -144,9 +172,11 @@ class Ledger:
         entry = self._catalog.config_resolver.config.get(name, {})
         settings = {key: entry[key] for key in entry.keys() - {"filepath", "metadata"}}
         # A file's name tells its format, so it counts; where the file lies does not.
-        return digest([PurePosixPath(location).name, self._content(name, location), settings])
+        return digest([PurePosixPath(location).name, self.content(name), settings])
 
-    def _content(self, name: str, location: str) -> str | None:
+    def content(self, name: str) -> str | None:
+        """The digest of a dataset's files."""
+        location = str(self._location(name))
         if name in self._makers:
             return self._ownership.content(Path(location))
         if name not in self._contents:
@@ -164,5 +194,7 @@ class Ledger:
 
     def _location(self, name: str) -> str | None:
         dataset = self._catalog[name]
-        filepath = None if isinstance(dataset, ShelfDataset) else getattr(dataset, "filepath", None)
+        filepath = (
+            None if isinstance(dataset, CheckpointDataset) else getattr(dataset, "filepath", None)
+        )
         return None if filepath is None else str(filepath)

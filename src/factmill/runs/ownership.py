@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from factmill.core.errors import FactmillError
 from factmill.datasets.files import draft_of, set_aside
-from factmill.errors import FactmillError
+from factmill.migration.files import find_unlisted
 from factmill.runs.failures import is_refusal
 from factmill.runs.fingerprints import digest
 from factmill.runs.folder import WorkFolder
-from factmill.runs.unlisted import find_unlisted
 
 Listing = dict[str, list[str]]
 """A result's files, by their paths inside it, each with the digests of what factmill wrote there.

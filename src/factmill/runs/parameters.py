@@ -7,10 +7,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
-from factmill.errors import FactmillError
-from factmill.options import Inputs, Options, flatten, overlay, unknown_parameter
+from factmill.config.options import Inputs, Options, flatten, overlay, unknown_parameter
+from factmill.config.presets import resolve
+from factmill.core.errors import FactmillError
+from factmill.datasets.files import JsonDataset
+from factmill.datasets.stored.model import MODEL_FOLDER
 from factmill.pipeline_registry import MAIN_JOB
-from factmill.presets import resolve
 from factmill.runs.folder import WorkFolder
 
 _THIS_RUN_ONLY = {"workdir", "force", "scheduler"}
@@ -18,7 +20,7 @@ _INPUTS = set(Inputs.model_fields)
 _DEMO_FILES = {"corpus": "corpus", "triples": "triples.tsv", "entities": "entities.tsv"}
 
 
-class Kind(StrEnum):
+class FolderUse(StrEnum):
     """What a work folder is used for. Inputs never carry over from one use to another."""
 
     DEMO = "demo"
@@ -32,7 +34,7 @@ class Request:
     """What a command asks for."""
 
     folder: WorkFolder
-    kind: Kind
+    kind: FolderUse
     remembered: dict[str, Any]
     """What the folder is to remember: only what was given, so that a new preset takes effect."""
     options: Options
@@ -49,7 +51,7 @@ class Request:
         merged = _without_nulls(overlay(earlier, given))
         kind = _kind(merged)
         implied = {"workdir": str(folder.path)}
-        if kind is Kind.DEMO:
+        if kind is FolderUse.DEMO:
             implied |= {name: str(folder.demo / file) for name, file in _DEMO_FILES.items()}
         options = resolve(overlay(_model_settings(merged), merged) | implied)
         remembered = {name: merged[name] for name in sorted(merged.keys() - _THIS_RUN_ONLY)}
@@ -59,14 +61,14 @@ class Request:
     def has_users_results(self) -> bool:
         """Whether the folder holds anything but the demo's results."""
         used_for = _kind(self.folder.parameters())
-        return used_for is not Kind.DEMO or self.folder.has_unrecorded_results()
+        return used_for is not FolderUse.DEMO or self.folder.has_unrecorded_results()
 
     @property
     def job(self) -> str:
         """The pipeline that makes all of the folder's results."""
-        if self.kind is Kind.LABELLED:
+        if self.kind is FolderUse.LABELLED:
             return "experiments" if self.options.study else "benchmark"
-        return "predict" if self.kind is Kind.PREDICTION else MAIN_JOB
+        return "predict" if self.kind is FolderUse.PREDICTION else MAIN_JOB
 
 
 def _work_folder(workdir: object) -> WorkFolder:
@@ -92,28 +94,32 @@ def _is_path(name: str, text: str) -> bool:
     return name in _INPUTS | {"workdir"} and "://" not in text
 
 
-def _kind(params: Mapping[str, Any]) -> Kind:
+def _kind(params: Mapping[str, Any]) -> FolderUse:
     named = {name for name, value in params.items() if value is not None}
     if named & {"train", "val", "test"}:
-        return Kind.LABELLED
+        return FolderUse.LABELLED
     if "model" in named:
-        return Kind.PREDICTION
-    return Kind.DOCUMENTS if named & _DEMO_FILES.keys() else Kind.DEMO
+        return FolderUse.PREDICTION
+    return FolderUse.DOCUMENTS if named & _DEMO_FILES.keys() else FolderUse.DEMO
 
 
-def _next_kind(earlier: Kind, given: Mapping[str, Any]) -> Kind:
+def _next_kind(earlier: FolderUse, given: Mapping[str, Any]) -> FolderUse:
     """The folder's use goes on unless an input is given that it has no place for."""
     asked = _kind(given)
-    if asked is Kind.DOCUMENTS and earlier is Kind.LABELLED:
+    if asked is FolderUse.DOCUMENTS and earlier is FolderUse.LABELLED:
         return asked if given.get("corpus") else earlier
-    if asked is Kind.DOCUMENTS and earlier is Kind.PREDICTION:
+    if asked is FolderUse.DOCUMENTS and earlier is FolderUse.PREDICTION:
         return asked if given.get("corpus") and given.get("triples") else earlier
-    return earlier if asked is Kind.DEMO else asked
+    return earlier if asked is FolderUse.DEMO else asked
 
 
 def _model_settings(params: Mapping[str, Any]) -> dict[str, Any]:
     """New text is read with the settings that the model's own text was read with."""
     trained = WorkFolder(Path(params["model"])).parameters() if "model" in params else {}
+    for section in ("alignment", "decoding") if "model" in params else ():
+        # The folder's parameters may have moved on since, or have been left behind in a copy.
+        if (kept := JsonDataset(f"{params['model'] / MODEL_FOLDER}/{section}.json")).exists():
+            trained[section] = kept.load()
     return {name: value for name, value in trained.items() if name not in _INPUTS}
 
 

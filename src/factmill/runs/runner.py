@@ -11,7 +11,7 @@ from kedro.pipeline import Node, Pipeline
 from kedro.runner import SequentialRunner, Task
 from pluggy import PluginManager
 
-from factmill.errors import FactmillError
+from factmill.core.errors import FactmillError
 from factmill.pipeline_registry import STAGES, stage_of
 from factmill.runs.ledger import Ledger
 from factmill.runs.ownership import Ownership
@@ -19,8 +19,8 @@ from factmill.runs.ownership import Ownership
 logger = logging.getLogger(__package__)
 logging.getLogger(__name__).setLevel(logging.WARNING)  # where Kedro's base class reports progress
 
-_SPENT_SHELF = "checkpoints"
-"""The shelf that is of no more use once the node that filled it has saved its results."""
+_SPENT = "checkpoints"
+"""A store whose name ends so is of no more use once its node has saved its results."""
 
 
 class FreshRunner(SequentialRunner):
@@ -48,6 +48,7 @@ class FreshRunner(SequentialRunner):
         self._ledger = Ledger(self._ownership, self._job, cast(DataCatalog, catalog))
         chosen = [node for node in self._order if node in set(pipeline.nodes)]
         self._ledger.check_sources(chosen)
+        self._ledger.require_inputs(chosen if self._force else ())
         self._check_earlier_stages(chosen)
         for stage, nodes in groupby(chosen, stage_of):
             started = perf_counter()
@@ -73,17 +74,18 @@ class FreshRunner(SequentialRunner):
 
     def _bring_up_to_date(self, node: Node) -> bool:
         """Run `node` if it is due, and say whether that made new results."""
-        results, shelves = self._ledger.results(node), self._ledger.shelves(node)
+        results, stores = self._ledger.results(node), self._ledger.checkpoints(node)
         due = bool(results) and (self._force or not self._ledger.is_fresh(node))
         if due:
-            for shelf in shelves.values() if self._force else ():
-                shelf.clear()
+            for store in stores.values() if self._force else ():
+                store.clear()
             self._execute(node)
             self._ledger.record(node)
         elif not results and not self._job.all_inputs().intersection(node.outputs):
             self._execute(node)  # it runs for its effect, such as a summary in the terminal
-        if _SPENT_SHELF in shelves and results:
-            shelves[_SPENT_SHELF].clear()
+        for name, store in stores.items():
+            if name.endswith(_SPENT):
+                store.clear()
         self._release_inputs(node)
         return due
 

@@ -12,16 +12,17 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 from kedro.runner import AbstractRunner
 
+from factmill.config.options import flatten
+from factmill.core.errors import FactmillError
 from factmill.datasets.files import FolderDataset
-from factmill.errors import FactmillError
-from factmill.options import flatten
+from factmill.migration.folder import migrate
 from factmill.pipeline_registry import MAIN_JOB, OTHER_JOBS, STAGES
 from factmill.runs.cluster import connected
 from factmill.runs.config import ConfigLoader
 from factmill.runs.ledger import places_of
 from factmill.runs.other_runners import guard
 from factmill.runs.ownership import check_places, owning
-from factmill.runs.parameters import Kind, Request
+from factmill.runs.parameters import FolderUse, Request
 from factmill.runs.runner import FreshRunner
 from factmill.runs.workers import one_blas_thread
 
@@ -54,15 +55,17 @@ class Session(KedroSession):
         job, stages = _choose(request, set(pipeline_names or ()))
         _check_inputs(request, job)
         filters["node_names"] = _select(pipelines[job], stages, tags, filters)
-        check_places(folder, places_of(pipelines[job], cast(DataCatalog, context.catalog)))
+        catalog = cast(DataCatalog, context.catalog)
+        check_places(folder, places_of(pipelines[job], catalog))
         with owning(folder) as ownership, connected(options.scheduler), one_blas_thread():
+            migrate(ownership, pipelines[job], catalog)
             if runner is None:
                 runner = FreshRunner(ownership, pipelines[job], options.force)
             else:
                 guard(runner, ownership, pipelines[job])
             _announce(request)
             folder.write("parameters", request.remembered)
-            if request.kind is Kind.DEMO and not folder.demo.exists():
+            if request.kind is FolderUse.DEMO and not folder.demo.exists():
                 from factmill.demo.world import generate
 
                 FolderDataset(str(folder.demo)).save(generate(seed=0).files)
@@ -84,7 +87,7 @@ def _choose(request: Request, names: set[str]) -> tuple[str, list[str]]:
         raise FactmillError(f"{' and '.join(jobs)} are whole jobs. Run one at a time.")
     if jobs or not names:
         return jobs[0] if jobs and jobs != [MAIN_JOB] else request.job, []
-    job = "benchmark" if request.kind is Kind.LABELLED else request.job
+    job = "benchmark" if request.kind is FolderUse.LABELLED else request.job
     for stage in sorted(names):
         if not pipelines[job].only_nodes_with_tags(stage).nodes:
             raise FactmillError(
@@ -96,12 +99,12 @@ def _choose(request: Request, names: set[str]) -> tuple[str, list[str]]:
 def _check_inputs(request: Request, job: str) -> None:
     folder, options = request.folder, request.options
     needed = [name for name in _REQUIRED[job] if getattr(options, name) is None]
-    if job != MAIN_JOB and request.kind is Kind.DEMO:
+    if job != MAIN_JOB and request.kind is FolderUse.DEMO:
         needed = list(_REQUIRED[job])
     if needed:
         example = ",".join(f"{name}=..." for name in needed)
         raise FactmillError(f"This job needs `{'` and `'.join(needed)}`: --params {example}")
-    if request.kind is Kind.DEMO and request.has_users_results:
+    if request.kind is FolderUse.DEMO and request.has_users_results:
         raise FactmillError(
             f"No inputs are given, and the demo would replace the results in {folder.path}. "
             "Give `corpus` and `triples`, or choose another `workdir`."
@@ -135,7 +138,7 @@ def _select(
 
 
 def _announce(request: Request) -> None:
-    demo = " (no inputs given, so this is the demo)" if request.kind is Kind.DEMO else ""
+    demo = " (no inputs given, so this is the demo)" if request.kind is FolderUse.DEMO else ""
     logger.info("Working in %s%s", request.folder.path, demo)
     if given := flatten(request.remembered):
         logger.info("with %s", ", ".join(f"{name}={value}" for name, value in given.items()))

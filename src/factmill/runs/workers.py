@@ -20,22 +20,22 @@ from typing import Any, NamedTuple, cast
 
 from threadpoolctl import ThreadpoolController
 
-from factmill.parts import lane
+from factmill.core.parallel import progress_line
 from factmill.runs.failures import in_worker
 
 MOST_WORKERS = 8
 """Each holds a partition, a fold or a block in memory."""
 
 
-class Crew(NamedTuple):
+class WorkerPlan(NamedTuple):
     """How many processes take on some tasks, and how many of torch's threads each task has."""
 
     workers: int
     threads: int
 
     @classmethod
-    def of(cls, tasks: int) -> "Crew":
-        """The crew on this machine."""
+    def of(cls, tasks: int) -> "WorkerPlan":
+        """The plan on this machine."""
         if min(tasks, cores()) < 2 or not _can_fork():
             torch = sys.modules.get("torch")
             return cls(1, torch.get_num_threads() if torch else 1)
@@ -61,13 +61,13 @@ def one_blas_thread() -> AbstractContextManager[Any]:
 def map_on_cores(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
     """`function` of each item. Only the results are copied between processes."""
     items = list(items)
-    crew = Crew.of(len(items))
-    if crew.workers == 1:
+    plan = WorkerPlan.of(len(items))
+    if plan.workers == 1:
         return list(map(function, items))
     context = multiprocessing.get_context("fork")
     recalled, recall = context.Pipe(duplex=False)
-    job = _Job(function, items, crew, recalled)
-    with recalled, recall, ProcessPoolExecutor(crew.workers, context, _start, (job,)) as pool:
+    job = _Job(function, items, plan, recalled)
+    with recalled, recall, ProcessPoolExecutor(plan.workers, context, _start, (job,)) as pool:
         try:
             tasks = deque(pool.submit(_work, index) for index in range(len(items)))
             return [pickle.loads(tasks.popleft().result()) for _ in items]
@@ -86,14 +86,14 @@ def _can_fork() -> bool:
 class _Job(NamedTuple):
     function: Callable[[Any], Any]
     items: Sequence[Any]
-    crew: Crew
+    plan: WorkerPlan
     recalled: Connection
     """Has something to read once the run has failed or is interrupted."""
 
     def do(self, index: int) -> bytes:
-        lane.set(index % self.crew.workers)
+        progress_line.set(index % self.plan.workers)
         if torch := sys.modules.get("torch"):
-            torch.set_num_threads(self.crew.threads)
+            torch.set_num_threads(self.plan.threads)
         with in_worker():
             # multiprocessing's pickler would put tensors in shared memory, which containers lack.
             return pickle.dumps(self.function(self.items[index]))

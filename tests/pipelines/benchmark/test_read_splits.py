@@ -3,11 +3,11 @@ import json
 import pandas as pd
 import pytest
 
-from factmill.datasets.graph import Graph, attributes_of
-from factmill.datasets.kb import RelationsDataset
-from factmill.datasets.labelled import LabelledDataset
-from factmill.datasets.reviews import ReviewsDataset
-from factmill.errors import FactmillError
+from factmill.core.errors import FactmillError
+from factmill.datasets.inputs.graph import Graph, attributes_of
+from factmill.datasets.inputs.kb import RelationsDataset
+from factmill.datasets.inputs.labelled import LabelledDataset
+from factmill.datasets.inputs.reviews import ReviewsDataset
 from factmill.pipelines.benchmark.nodes import read_splits
 from factmill.tables import FACT, NO_FOLD
 
@@ -56,13 +56,14 @@ def test_a_pair_with_several_relations_is_one_bag_in_which_a_sentence_counts_onc
 
 def test_a_sentence_is_stored_once_with_every_mention(read):
     tables = read(["c r a a bb c", "a NA c a bb c"], ["x r y"], ["bb r c a bb c"])
-    sentence = tables.sentences.concat().set_index("text").loc["a bb c"]
-    assert [list(sentence[name]) for name in ("entities", "starts", "ends")] == [
-        ["a", "bb", "c"], [0, 2, 5], [1, 4, 6]
+    passage = tables.passages.concat().set_index("text").loc["a bb c"]
+    mentions = tables.mentions.concat().query(f"sentence == {passage['passage']}")
+    assert mentions[["entity", "start", "end"]].to_numpy().tolist() == [
+        ["a", 0, 1], ["bb", 2, 4], ["c", 5, 6]
     ]  # fmt: skip
-    assert sentence["document"] == "train:1"
+    assert (passage["document"], passage["mentions"]) == ("train:1", 3)
     bags = tables.bags.concat()
-    assert set(bags.loc[bags["sentence"] == sentence["sentence"], "head"]) == {"a", "bb", "c"}
+    assert set(bags.loc[bags["passage"] == passage["passage"], "head"]) == {"a", "bb", "c"}
 
 
 def test_held_out_pairs_leave_the_kb_in_both_directions_even_when_na(read):

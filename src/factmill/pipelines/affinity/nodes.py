@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from factmill.datasets.overrides import require_relations
+from factmill.datasets.inputs.overrides import require_relations
 from factmill.kb.affinity import derive_affinity, override_affinity
 from factmill.kb.options import AffinityOptions
 

@@ -1,4 +1,4 @@
-"""Alignment: sentences, linked mentions, bags, and the KB's facts as their labels."""
+"""Alignment: passages, bags, and the KB's facts as their labels."""
 
 from factmill.pipelines.alignment.pipeline import create_pipeline
 

@@ -5,20 +5,17 @@ from functools import partial
 
 import pandas as pd
 
-from factmill.errors import FactmillError
-from factmill.kb.labels import choose_relations, label_pairs, reviewed
-from factmill.parts import Parts
-from factmill.tables import COUNTS, FACT
-from factmill.text.bags import kept_sentences, make_bags
-from factmill.text.coverage import (
+from factmill.candidates.bags import make_bags
+from factmill.candidates.coverage import (
     FOUND,
     fact_counts,
     name_counts,
     ordinary_name_count,
-    sentence_counts,
 )
-from factmill.text.linking import Linker
-from factmill.text.options import AlignmentOptions
+from factmill.candidates.labels import choose_relations, label_pairs, reviewed
+from factmill.core.errors import FactmillError
+from factmill.tables import COUNTS, FACT
+from factmill.tables.partitioned import PartitionedTable
 
 logger = logging.getLogger(__name__)
 
@@ -26,25 +23,11 @@ FEWEST_FACTS = 10
 """With fewer training facts in all, the folds have nothing to learn from or to be checked on."""
 
 
-def link_documents(
-    documents: Parts,
-    entities: pd.DataFrame,
-    known_triples: pd.DataFrame,
-    ordinary_words: pd.DataFrame,
-    options: AlignmentOptions,
-) -> Parts:
-    """Split the documents into sentences, and link their mentions."""
-    return documents.map(Linker(entities, known_triples, ordinary_words, options))
-
-
-def keep_sentences(screened_links: Parts) -> Parts:
-    """The sentences that passed screening."""
-    return screened_links.map(kept_sentences)
-
-
-def collect_bags(sentences: Parts, seed: int) -> Parts:
-    """Each sentence's ordered pairs."""
-    return sentences.map(partial(make_bags, seed=seed))
+def collect_bags(
+    passages: PartitionedTable, mentions: PartitionedTable, seed: int
+) -> PartitionedTable:
+    """Each passage's ordered pairs."""
+    return passages.map(partial(make_bags, seed), mentions)
 
 
 def label_bags(
@@ -53,7 +36,7 @@ def label_bags(
     reviews: pd.DataFrame,
     entities: pd.DataFrame,
     relation_names: pd.DataFrame,
-    options: AlignmentOptions,
+    min_facts: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The relations to extract, their training labels and their held-out facts."""
     listed = relation_names["wanted"].any()
@@ -65,7 +48,7 @@ def label_bags(
             + (", or list more `relations`." if listed else ".")
         )
     facts = label_pairs(reviewed(triples, reviews), pairs)
-    relations = choose_relations(facts, pairs, relation_names, options.min_facts)
+    relations = choose_relations(facts, pairs, relation_names, min_facts)
     aligned = int((facts["split"] == "train").sum())
     facts = facts[facts["relation"].isin(relations["relation"])]
     labels = facts[facts["split"] == "train"]
@@ -86,7 +69,9 @@ def label_bags(
 
 
 def measure_coverage(
-    screened_links: Parts,
+    sentence_counts: pd.DataFrame,
+    passages: PartitionedTable,
+    mentions: PartitionedTable,
     skipped_names: pd.DataFrame,
     ordinary_words: pd.DataFrame,
     entities: pd.DataFrame,
@@ -96,9 +81,9 @@ def measure_coverage(
     test_facts: pd.DataFrame,
 ) -> pd.DataFrame:
     """Count what was found and what was left out, and log the gist."""
-    rows = sentence_counts(screened_links)
+    rows = list(sentence_counts.itertuples(index=False, name=None))
     kept = rows[0][1]
-    rows += name_counts(screened_links, kept, skipped_names, entities)
+    rows += name_counts(passages, mentions, kept, skipped_names, entities)
     rows.append(ordinary_name_count(entities, ordinary_words))
     rows += fact_counts(known_triples, pairs, relations, test_facts)
     coverage = pd.DataFrame(rows, columns=COUNTS.names)

@@ -1,70 +1,39 @@
-"""The wiring of the alignment stage."""
+"""The wiring of the `alignment` stage."""
 
 from kedro.pipeline import Node, Pipeline
 
-from factmill.kb.labels import known_facts, list_pairs
-from factmill.pipelines.alignment.nodes import (
-    collect_bags,
-    keep_sentences,
-    label_bags,
-    link_documents,
-    measure_coverage,
-)
-from factmill.text.bags import screen_links
-from factmill.text.skipping import skipped_names
-from factmill.text.words import ordinary_words
+from factmill.candidates.bags import list_pairs
+from factmill.candidates.passages import choose_passages
+from factmill.pipelines.alignment.nodes import collect_bags, label_bags, measure_coverage
 
 
 def create_pipeline() -> Pipeline:
-    """From documents and the KB to labelled bags, split into held-out pairs and folds."""
-    kb = ["entities", "known_triples"]
+    """From mentions and the KB to labelled bags, split into held-out pairs and folds."""
+    limits = ["params:alignment.max_entities", "params:alignment.max_characters"]
+    kb = ["triples", "reviews", "entities", "relation_names"]
+    names = ["passages", "mentions", "skipped_names", "ordinary_words", "entities"]
+    facts = ["known_triples", "pairs", "relations", "test_facts"]
     return Pipeline(
         [
             Node(
-                known_facts,
-                ["triples", "reviews", "params:seed"],
-                "known_triples",
-                name="hold_out_pairs",
-            ),
-            Node(ordinary_words, "documents", "ordinary_words", name="find_ordinary_words"),
-            Node(
-                link_documents,
-                ["documents", *kb, "ordinary_words", "params:alignment"],
-                "links",
-                name="link_documents",
+                choose_passages,
+                ["sentences", "mentions", *limits],
+                ["passages", "sentence_counts"],
+                name="choose_passages",
             ),
             Node(
-                skipped_names,
-                ["links", *kb, "relation_names", "ordinary_words"],
-                "skipped_names",
-                name="judge_names",
+                collect_bags, ["passages", "mentions", "params:seed"], "bags", name="collect_bags"
             ),
-            Node(
-                screen_links,
-                ["links", "skipped_names", "params:alignment"],
-                "screened_links",
-                name="screen_links",
-            ),
-            Node(keep_sentences, "screened_links", "sentences", name="keep_sentences"),
-            Node(collect_bags, ["sentences", "params:seed"], "bags", name="collect_bags"),
             Node(list_pairs, ["bags", "params:seed"], "pairs", name="list_pairs"),
             Node(
                 label_bags,
-                ["pairs", "triples", "reviews", "entities", "relation_names", "params:alignment"],
+                ["pairs", *kb, "params:alignment.min_facts"],
                 ["relations", "labels", "test_facts"],
                 name="label_bags",
             ),
             Node(
                 measure_coverage,
-                [
-                    "screened_links",
-                    "skipped_names",
-                    "ordinary_words",
-                    *kb,
-                    "pairs",
-                    "relations",
-                    "test_facts",
-                ],
+                ["sentence_counts", *names, *facts],
                 "coverage",
                 name="measure_coverage",
             ),

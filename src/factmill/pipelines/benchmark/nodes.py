@@ -1,18 +1,20 @@
-"""The node that puts supplied splits in the place of ingestion and alignment."""
+"""The node that puts supplied splits in the place of the first three stages."""
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from factmill.datasets.counts import count_kb, count_verdicts
-from factmill.datasets.graph import Graph, distinct_facts, list_entities, name_relations
-from factmill.datasets.labelled import Labelled
-from factmill.datasets.reviews import match_reviews
-from factmill.errors import FactmillError
-from factmill.kb.labels import count_relations, list_pairs, reviewed, without_pairs
-from factmill.parts import Parts
-from factmill.pipelines.benchmark.splits import count_splits, join_splits, with_mentions
+from factmill.candidates.bags import list_pairs
+from factmill.candidates.labels import count_relations, reviewed, without_pairs
+from factmill.core.errors import FactmillError
+from factmill.datasets.inputs.counts import count_kb, count_verdicts
+from factmill.datasets.inputs.graph import Graph, distinct_facts, list_entities, name_relations
+from factmill.datasets.inputs.labelled import Labelled
+from factmill.datasets.inputs.reviews import match_reviews
+from factmill.pipelines.benchmark.splits import count_splits, join_splits, marked_mentions
 from factmill.tables import BAGS, FACT, ORDINARY_WORDS, PAIR, SKIPPED_NAMES
+from factmill.tables.partitioned import PartitionedTable
 
 
 class Tables(NamedTuple):
@@ -24,8 +26,9 @@ class Tables(NamedTuple):
     reviews: pd.DataFrame
     ingestion_counts: pd.DataFrame
     known_triples: pd.DataFrame
-    sentences: Parts
-    bags: Parts
+    mentions: PartitionedTable
+    passages: PartitionedTable
+    bags: PartitionedTable
     pairs: pd.DataFrame
     relations: pd.DataFrame
     labels: pd.DataFrame
@@ -49,8 +52,9 @@ def read_splits(
     if train is None or test is None:
         raise FactmillError("Name the labelled files with the parameters `train` and `test`.")
     files = {"train": train, "test": test} | ({} if val is None else {"val": val})
-    rows, sentences = join_splits(files, seed)
-    bags = Parts.of(rows.drop_duplicates([*PAIR, "split", "sentence"])[BAGS.names])
+    rows, passages = join_splits(files, seed)
+    mentions = marked_mentions(rows, passages)
+    bags = PartitionedTable.of(rows.drop_duplicates([*PAIR, "split", "passage"])[BAGS.names])
     pairs = list_pairs(bags, seed)
 
     facts = rows.loc[rows["relation"] != "", [*FACT, "split"]].drop_duplicates()
@@ -76,7 +80,8 @@ def read_splits(
         reviews=reviews,
         ingestion_counts=pd.concat(counts, ignore_index=True),
         known_triples=without_pairs(reviewed(triples, reviews), held_out),
-        sentences=Parts.of(with_mentions(sentences, rows)),
+        mentions=PartitionedTable.of(mentions),
+        passages=PartitionedTable.of(passages.assign(mentions=np.bincount(mentions["sentence"]))),
         bags=bags,
         pairs=pairs,
         relations=relations,

@@ -3,19 +3,17 @@
 import logging
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from factmill.datasets.counts import Count, counts_table, log_counts
-from factmill.datasets.labelled import Labelled
-from factmill.kb.labels import without_pairs
-from factmill.kb.split import is_held_out
+from factmill.candidates.labels import without_pairs
+from factmill.candidates.splits import is_held_out
+from factmill.datasets.inputs.counts import Count, counts_table, log_counts
+from factmill.datasets.inputs.labelled import Labelled
 from factmill.tables import PAIR
 
 
 def join_splits(files: Mapping[str, Labelled], seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """All rows, each with its `split`, and the distinct sentences that they point to.
+    """All rows, each with its `split`, and the distinct passages that they point to.
 
     Without a `val` file, some of the training pairs, in both directions, take its place.
     """
@@ -23,33 +21,28 @@ def join_splits(files: Mapping[str, Labelled], seed: int) -> tuple[pd.DataFrame,
     ids = pd.factorize(sentences["text"])[0]
     parts, first = [], 0
     for split, file in files.items():
-        rows = file.rows.assign(split=split, sentence=ids[file.rows["sentence"] + first])
+        rows = file.rows.assign(split=split, passage=ids[file.rows["sentence"] + first])
         if split == "train" and "val" not in files:
             # Another seed than the folds', so that the two choices are independent.
             rows.loc[is_held_out(rows, seed + 1), "split"] = "val"
         parts.append(rows)
         first += len(file.sentences)
-    distinct = sentences.assign(sentence=ids).drop_duplicates("sentence")
+    distinct = sentences.assign(passage=ids).drop_duplicates("passage")
     return pd.concat(parts, ignore_index=True), distinct.reset_index(drop=True)
 
 
-def with_mentions(sentences: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """SENTENCES: each with every mention that any row marks in it."""
-    columns = ["sentence", "starts", "ends", "entities"]
+def marked_mentions(rows: pd.DataFrame, passages: pd.DataFrame) -> pd.DataFrame:
+    """MENTIONS: every one that any row marks in a passage."""
+    columns = ["sentence", "start", "end", "entity"]
     mentions = pd.concat(
-        rows[["sentence", f"{role}_start", f"{role}_end", role]]
+        rows[["passage", f"{role}_start", f"{role}_end", role]]
         .set_axis(columns, axis=1)
         .drop_duplicates()
         for role in PAIR
     )
-    mentions = mentions.drop_duplicates().sort_values(columns)
-    offsets = np.searchsorted(mentions["sentence"], np.arange(len(sentences) + 1))
-    table = pa.Table.from_pandas(mentions, preserve_index=False)
-    lists = {
-        name: pa.ListArray.from_arrays(offsets, table[name].combine_chunks()).to_pandas()
-        for name in columns[1:]
-    }
-    return sentences.assign(**lists)
+    mentions = mentions.drop_duplicates().sort_values(columns, ignore_index=True)
+    document = passages["document"].array.take(mentions["sentence"].to_numpy())
+    return mentions.assign(document=document, name="", kind="marked")
 
 
 def count_splits(
@@ -75,7 +68,7 @@ def count_splits(
     doubts = [line for file in files.values() for line in file.doubts]
     return counts_table(
         [
-            ("sentences", rows["sentence"].nunique(), []),
+            ("sentences", rows["passage"].nunique(), []),
             *counts,
             *warnings,
             ("rows whose names are not where they should be", len(doubts), doubts),

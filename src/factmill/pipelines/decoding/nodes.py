@@ -1,15 +1,10 @@
 """The nodes of the `decoding` stage."""
 
-from typing import Any
-
 import pandas as pd
 
-from factmill.bundle import Bundle
 from factmill.decoding.decode import decode
 from factmill.decoding.options import DecodingOptions
-from factmill.model.trained import Trained
 from factmill.tables import FLOOR, REVIEWS
-from factmill.text.options import AlignmentOptions
 
 
 def decide(
@@ -39,8 +34,6 @@ def decide_held_out(
     return decode(held_out, known_triples, rules, no_reviews, entities, relation_names, options)
 
 
-def package_model(
-    extractor: Bundle, alignment: AlignmentOptions, decoding: DecodingOptions, **tables: Any
-) -> Trained:
-    """The extractor with all that it needs to read new text and to decide on it as this run did."""
-    return Trained(extractor, alignment, decoding, tables)
+def keep_settings(options: DecodingOptions) -> DecodingOptions:
+    """The settings, for the model to decide on new text as this run did."""
+    return options

@@ -6,8 +6,9 @@ from factmill.pipelines.entity_typing.nodes import assign_types
 
 
 def create_pipeline() -> Pipeline:
-    """Entities, known facts and sentences in; a typing for each fold out."""
-    inputs = ["entities", "known_triples", "sentences", "params:entity_typing", "params:seed"]
+    """Entities, known facts and mentions in; a typing for each fold out."""
+    tables = ["entities", "known_triples", "passages", "mentions"]
+    inputs = [*tables, "params:entity_typing", "params:seed"]
     return Pipeline(
         [Node(assign_types, inputs, ["entity_types", "typing_counts"], name="assign_types")]
     )

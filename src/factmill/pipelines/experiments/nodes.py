@@ -4,19 +4,21 @@ from typing import Any
 
 import pandas as pd
 
-from factmill.bundle import Shelf
-from factmill.errors import FactmillError
+from factmill.config.options import Options, overlay
+from factmill.config.presets import resolve
+from factmill.core.artifact import CheckpointStore
+from factmill.core.errors import FactmillError
+from factmill.experiments.cells import Cells
 from factmill.experiments.curves import plot_curves
+from factmill.experiments.data import StudyData
 from factmill.experiments.markdown import write_up
 from factmill.experiments.options import ExperimentOptions
 from factmill.experiments.plan import Plan, Variant
+from factmill.experiments.running import Experiment
 from factmill.experiments.study import Settings, Study
 from factmill.experiments.style_shift import style_shift
 from factmill.metrics.evaluation import Truth
-from factmill.model.inputs import Inputs
-from factmill.options import Options, overlay
 from factmill.pipelines.rule_mining.nodes import find_rules
-from factmill.presets import resolve
 
 
 def plan_study(study: Study, record: dict[str, Any], word_size: int) -> dict[str, Any]:
@@ -51,19 +53,15 @@ def find_study_rules(
 
 def run_study(
     planned: dict[str, Any],
+    inputs: StudyData,
     test_facts: pd.DataFrame,
-    finished: Shelf,
-    checkpoints: Shelf,
+    finished: CheckpointStore,
+    checkpoints: CheckpointStore,
     options: ExperimentOptions,
     seed: int,
-    **tables: Any,
 ) -> tuple[str, bytes, pd.DataFrame]:
     """The study's tables as Markdown, its curves as a PNG, and a line for each cell."""
-    # These two import torch, which takes seconds.
-    from factmill.experiments.cells import Cells
-    from factmill.experiments.running import Experiment
-
-    plan, inputs = Plan.model_validate(planned), Inputs(**tables)
+    plan = Plan.model_validate(planned)
     no_kb = inputs.known_triples.iloc[:0]
     truth = Truth(inputs.pairs, inputs.labels, test_facts, inputs.relations, inputs.rules, no_kb)
     cells, seeds = Cells.of(inputs, finished, checkpoints), range(seed, seed + options.seeds)

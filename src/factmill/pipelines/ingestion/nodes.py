@@ -4,13 +4,13 @@ import logging
 
 import pandas as pd
 
-from factmill.datasets.corpus import Corpus
-from factmill.datasets.counts import count_kb, count_verdicts, counts_table, log_counts
-from factmill.datasets.graph import Graph, distinct_facts, list_entities, name_relations
-from factmill.errors import FactmillError
-from factmill.lookup import is_among
-from factmill.parts import Parts
+from factmill.core.errors import FactmillError
+from factmill.datasets.inputs.corpus import Corpus
+from factmill.datasets.inputs.counts import count_kb, count_verdicts, counts_table, log_counts
+from factmill.datasets.inputs.graph import Graph, distinct_facts, list_entities, name_relations
 from factmill.tables import FACT
+from factmill.tables.lookup import is_among
+from factmill.tables.partitioned import PartitionedTable
 
 
 def read_kb(
@@ -38,7 +38,9 @@ def read_corpus(corpus: Corpus) -> Corpus:
     return corpus
 
 
-def count_inputs(documents: Parts, kb_counts: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
+def count_inputs(
+    documents: PartitionedTable, kb_counts: pd.DataFrame, reviews: pd.DataFrame
+) -> pd.DataFrame:
     """What was read and what was skipped."""
     names = documents.map(_without_text).concat()
     skipped = names.loc[names["skipped"], "document"]

@@ -2,7 +2,7 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from factmill.datasets.reviews import match_reviews
+from factmill.datasets.inputs.reviews import match_reviews
 from factmill.pipelines.ingestion.nodes import count_inputs, read_corpus, read_kb, show_inputs
 
 

@@ -1,48 +1,58 @@
 """The nodes of the `predict` pipeline."""
 
+from dataclasses import fields
 from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from factmill.bundle import Bundle
-from factmill.datasets.counts import count_kb
-from factmill.datasets.graph import Graph, distinct_facts
-from factmill.datasets.reviews import match_reviews
-from factmill.kb.labels import list_pairs
-from factmill.model.trained import TABLES, Trained
-from factmill.parts import Parts
-from factmill.tables import COUNTS, FACT
-from factmill.text.bags import make_bags
-from factmill.text.coverage import sentence_counts
+from factmill.candidates.bags import list_pairs, make_bags
+from factmill.candidates.splits import is_held_out
+from factmill.datasets.inputs.counts import count_kb
+from factmill.datasets.inputs.graph import Graph, distinct_facts
+from factmill.datasets.inputs.reviews import match_reviews
+from factmill.features.encoding import Encoding
+from factmill.models.saved import SavedModel
+from factmill.tables import FACT, NO_FOLD
+from factmill.tables.partitioned import PartitionedTable
 
-UNPACKED = ["extractor", *(name for name in TABLES if name not in {"triples", "reviews"})]
+UNPACKED = [
+    it.name for it in fields(SavedModel) if it.name not in {"triples", "reviews", "alignment"}
+]
 
 
-def unpack_model(model: Trained) -> list[Bundle | pd.DataFrame]:
-    """The extractor and the tables that it was trained with."""
-    return [model.extractor, *(model.tables[name] for name in UNPACKED[1:])]
+def unpack_model(model: SavedModel) -> list[Any]:
+    """The networks, and the tables that they were trained with."""
+    return [getattr(model, name) for name in UNPACKED]
 
 
 def update_kb(
-    model: Trained, kb: Graph, reviews: pd.DataFrame
+    model: SavedModel, kb: Graph, reviews: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The model's KB and reviews with any that are given now; a new verdict replaces an old one."""
-    tables = model.tables
-    triples = distinct_facts(pd.concat([tables["triples"], kb.triples[FACT]]))
+    triples = distinct_facts(pd.concat([model.triples, kb.triples[FACT]]))
     # The earlier sample was drawn from other facts, so it says nothing of these.
-    earlier = tables["reviews"].assign(sampled=False)
-    given = match_reviews(reviews, tables["entities"], tables["relation_names"])
+    earlier = model.reviews.assign(sampled=False)
+    given = match_reviews(reviews, model.entities, model.relation_names)
     reviews = pd.concat([earlier, given]).drop_duplicates(FACT, keep="last")
-    counts = count_kb(triples, tables["entities"], tables["relation_names"], kb)
-    return triples, reviews, counts
+    return triples, reviews, count_kb(triples, model.entities, model.relation_names, kb)
 
 
-def collect_new_bags(sentences: Parts, model: Trained) -> tuple[Parts, pd.DataFrame]:
-    """The bags and their pairs, each in the fold whose member never learnt its label."""
-    bags = sentences.map(partial(make_bags, seed=model.seed))
-    return bags, list_pairs(bags, model.seed)
+def collect_new_bags(
+    passages: PartitionedTable, mentions: PartitionedTable, encoding: Encoding
+) -> PartitionedTable:
+    """Each passage's ordered pairs."""
+    return passages.map(partial(make_bags, encoding.seed), mentions)
 
 
-def count_sentences(screened_links: Parts) -> pd.DataFrame:
+def list_new_pairs(bags: PartitionedTable, encoding: Encoding) -> pd.DataFrame:
+    """The pairs, each in the fold whose model never learnt its label."""
+    pairs = list_pairs(bags, encoding.seed)
+    unfolded = is_held_out(pairs, encoding.seed, encoding.unfolded_share)
+    return pairs.assign(fold=np.where(unfolded, np.int8(NO_FOLD), pairs["fold"]))
+
+
+def show_coverage(sentence_counts: pd.DataFrame) -> pd.DataFrame:
     """The sentences that were kept, and those that were left out, by reason."""
-    return pd.DataFrame(sentence_counts(screened_links), columns=COUNTS.names)
+    return sentence_counts

@@ -2,34 +2,38 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from factmill.pipelines import alignment, decoding, ingestion, reporting, training
-from factmill.pipelines.predict.nodes import (
-    UNPACKED,
-    collect_new_bags,
-    count_sentences,
-    unpack_model,
-    update_kb,
-)
+from factmill.pipelines import alignment, decoding, ingestion, mentions, reporting
+from factmill.pipelines.predict import nodes
+from factmill.pipelines.training.encoding import find_graph_features
+from factmill.pipelines.training.pipeline import GRAPH_INPUTS, applying_pipeline
 
 
 def create_pipeline() -> Pipeline:
     """The main job without what learns or measures: the model brings what those nodes made."""
     given = ["earlier_model", "triples_file", "reviews_file"]
-    reading = ["link_documents", "screen_links", "keep_sentences"]
+    linking = ["split_sentences", "build_linker", "link_documents", "keep_mentions"]
     return Pipeline(
         [
-            Node(unpack_model, "earlier_model", UNPACKED, name="unpack_model"),
-            Node(update_kb, given, ["triples", "reviews", "kb_counts"], name="update_kb"),
+            Node(nodes.unpack_model, "earlier_model", nodes.UNPACKED, name="unpack_model"),
+            Node(nodes.update_kb, given, ["triples", "reviews", "kb_counts"], name="update_kb"),
             ingestion.create_pipeline().only_nodes("read_corpus", "count_inputs", "show_inputs"),
-            alignment.create_pipeline().only_nodes(*reading),
+            mentions.create_pipeline().only_nodes(*linking),
+            alignment.create_pipeline().only_nodes("choose_passages"),
             Node(
-                collect_new_bags,
-                ["sentences", "earlier_model"],
-                ["bags", "pairs"],
+                nodes.collect_new_bags,
+                ["passages", "mentions", "encoding"],
+                "bags",
                 name="collect_new_bags",
             ),
-            Node(count_sentences, "screened_links", "coverage", name="count_sentences"),
-            training.create_pipeline().only_nodes("score_pairs"),
+            Node(nodes.list_new_pairs, ["bags", "encoding"], "pairs", name="list_new_pairs"),
+            Node(nodes.show_coverage, "sentence_counts", "coverage", name="count_sentences"),
+            Node(
+                find_graph_features,
+                [*GRAPH_INPUTS, "encoding", "graph_vocabulary"],
+                "graph_features",
+                name="encode_new_graph",
+            ),
+            applying_pipeline(),
             decoding.create_pipeline().only_nodes("decide"),
             reporting.create_pipeline(evaluated=False),
         ]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from factmill.datasets.overrides import require_relations
+from factmill.datasets.inputs.overrides import require_relations
 from factmill.kb.options import RuleOptions
 from factmill.kb.rule_mining import mine_rules, override_rules
 

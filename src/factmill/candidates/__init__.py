@@ -1,0 +1,1 @@
+"""The pairs that could be facts: their passages, bags, splits and labels."""

@@ -1,0 +1,1 @@
+"""Text by itself: sentences, passages, tokens and word vectors."""

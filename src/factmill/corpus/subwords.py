@@ -1,0 +1,73 @@
+"""A pretrained model's own tokens, and the Hugging Face library that has them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from factmill.core.errors import FactmillError, extra
+from factmill.core.section import Section
+from factmill.corpus.tokens import Tokens
+
+
+@contextmanager
+def hub(name: str) -> Iterator[ModuleType]:
+    """The transformers library, quietly, with its failures as the user's to mend."""
+    with extra("transformer", "A transformer encoder"):
+        import transformers
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except (OSError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise FactmillError(f"{name}: cannot load this transformer: {cause}") from error
+
+
+class Pretrained(Section):
+    """All of a transformer but its weights, so that a saved model needs no download."""
+
+    config: str
+    tokenizer: str
+    edges: tuple[int, int]
+
+    @classmethod
+    def of(cls, name: str, length: int) -> Self:
+        """Describe the model with this name or in this folder, if it can read `length` tokens."""
+        with hub(name) as library:
+            config = library.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        positions = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
+        if length > (most := min(positions, tokenizer.model_max_length) - 2):
+            raise FactmillError(f"{name} reads {most} tokens at most. Lower training.max_length.")
+        empty = tokenizer("")["input_ids"] or [0]
+        return cls(
+            config=config.to_json_string(use_diff=False),
+            tokenizer=tokenizer.backend_tokenizer.to_str(),
+            edges=(empty[0], empty[-1]),
+        )
+
+
+class SubwordTokeniser:
+    """Numbers the tokens of texts as a pretrained model does."""
+
+    def __init__(self, pretrained: Pretrained) -> None:
+        with extra("transformer", "A transformer encoder"):
+            from tokenizers import Tokenizer
+
+        self.tokenizer = Tokenizer.from_str(pretrained.tokenizer)
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+
+    def __call__(self, texts: pd.Series) -> Tokens:
+        """The tokens of each text."""
+        encoded = self.tokenizer.encode_batch(texts.tolist(), add_special_tokens=False)
+        return Tokens(
+            np.fromiter((token for text in encoded for token in text.ids), np.int32),
+            np.fromiter((start for text in encoded for start, _ in text.offsets), np.int64),
+            np.fromiter((end for text in encoded for _, end in text.offsets), np.int64),
+            np.fromiter(map(len, encoded), np.int64),
+        )

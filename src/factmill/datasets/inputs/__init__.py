@@ -1,0 +1,1 @@
+"""Users' formats. They are only ever read."""

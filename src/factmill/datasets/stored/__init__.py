@@ -1,0 +1,1 @@
+"""factmill's own formats: what the stages keep in a work folder."""

@@ -1,0 +1,1 @@
+"""Tables as the numbers that the models read: encoded text, profiles and graph features."""

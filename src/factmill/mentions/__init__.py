@@ -1,0 +1,1 @@
+"""Which spans of the text name which entities."""

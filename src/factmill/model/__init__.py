@@ -1,1 +1,0 @@
-"""The whole extractor: readers, priors and the combiner, fitted across folds."""

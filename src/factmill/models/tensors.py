@@ -1,0 +1,57 @@
+"""Between numpy and torch: the device, its precision, dropout, and weights as plain arrays."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from factmill.core.segments import Floats, Ints
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def tensor(array: Ints | Floats) -> Tensor:
+    """The array on the device that the networks are on."""
+    return torch.from_numpy(array).to(DEVICE)
+
+
+def mixed_precision() -> torch.autocast:
+    """Half-width arithmetic on a GPU that has it, and no change elsewhere."""
+    usable = DEVICE.type == "cuda" and torch.cuda.is_bf16_supported()
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=usable)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For a network so small that waking other threads takes longer than its arithmetic."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def weights_of(network: nn.Module) -> dict[str, Any]:
+    """A copy of the network's weights, as arrays."""
+    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+
+
+def load_weights(network: nn.Module, weights: Mapping[str, Any]) -> None:
+    """Give the network the weights that `weights_of` took."""
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def dropout(values: Tensor, share: float) -> Tensor:
+    """Dropout that spends one random byte on a value, since a CPU draws slowly."""
+    dropped, count = int(share * 256), values.numel()
+    draws = values.new_empty(count // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    luck = draws.view(torch.uint8)[:count].view(values.shape).to(values.dtype)
+    return values * luck.ge_(dropped).mul_(256 / (256 - dropped))
+
+
+def hide_some(vectors: Tensor, share: float) -> Tensor:
+    """Entities' vectors [N, 2, any] with a `share` of them blank, as those of new entities are."""
+    return vectors * (torch.rand_like(vectors[..., :1]) >= share)

@@ -1,1 +1,0 @@
-"""From documents to sentences, tokens and linked mentions."""
