@@ -24,7 +24,6 @@ import json, pathlib, sys
 import pandas as pd
 from kedro.framework.project import configure_project
 from factmill.api import Model
-from factmill.config.options import flatten
 from factmill.cli import run
 
 configure_project("factmill")

@@ -197,5 +197,5 @@ def test_an_input_is_never_written_to(mill, workdir):
 
 
 def test_a_newer_work_folder_is_refused(mill, workdir):
-    (workdir / ".factmill/made.json").write_text(json.dumps({"format": 2}))
+    (workdir / ".factmill/made.json").write_text(json.dumps({"format": 99}))
     assert "Upgrade factmill" in mill(workdir=workdir).said

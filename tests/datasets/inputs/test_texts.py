@@ -25,7 +25,8 @@ TWO = ["Ulm is old.", "So is Graz."]
     ],
 )
 def test_lists_and_tables_give_their_texts_by_place(given):
-    assert documents_of(given).to_dict("list") == {"document": ["0", "1"], "text": TWO}
+    expected = {"document": ["0", "1"], "text": TWO, "number": [0, 1]}
+    assert documents_of(given).to_dict("list") == expected
 
 
 @pytest.mark.parametrize("given", ["Ulm", np.array("Ulm"), {"id": 1, "text": np.array("Ulm")}])
