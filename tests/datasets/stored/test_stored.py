@@ -17,7 +17,9 @@ from factmill.runs.failures import explain
 from factmill.tables.partitioned import PartitionedTable
 
 FACTS = pd.DataFrame({"head": ["NA", "007"], "relation": ["r", "r"], "tail": ["null", ""]})
-BUNDLE = Artifact({"words": ["é"]}, {"turned": np.arange(6).reshape(2, 3).T, "one": np.array(1.5)})
+ARTIFACT = Artifact(
+    {"words": ["é"]}, {"turned": np.arange(6).reshape(2, 3).T, "one": np.array(1.5)}
+)
 
 
 def refusal(dataset):
@@ -81,22 +83,22 @@ def test_a_folder_holds_only_what_was_saved_last(tmp_path):
     assert dataset.load() == {"neo4j/nodes.csv": b"2"}
 
 
-def test_a_shelf_gives_back_what_was_put_on_it(tmp_path):
-    shelf = CheckpointDataset(str(tmp_path / "shelf")).load()
-    assert shelf.get("fold/1") is None
-    shelf["fold/1"] = BUNDLE
-    back = shelf.get("fold/1")
-    assert back.description == BUNDLE.description
-    for name, array in BUNDLE.arrays.items():
+def test_checkpoints_give_back_what_was_saved(tmp_path):
+    checkpoints = CheckpointDataset(str(tmp_path / "checkpoints")).load()
+    assert checkpoints.get("fold/1") is None
+    checkpoints["fold/1"] = ARTIFACT
+    back = checkpoints.get("fold/1")
+    assert back.description == ARTIFACT.description
+    for name, array in ARTIFACT.arrays.items():
         np.testing.assert_array_equal(back.arrays[name], array, strict=True)
 
 
-def test_newer_and_damaged_bundles_are_refused(tmp_path):
+def test_newer_and_damaged_artifacts_are_refused(tmp_path):
     dataset = ArtifactDataset(str(tmp_path / "model"))
     arrays, description = (
         dataset.filepath / it for it in ("arrays.safetensors", "description.json")
     )
-    dataset.save(BUNDLE)
+    dataset.save(ARTIFACT)
     arrays.write_bytes(arrays.read_bytes()[:-1] + b"!")
     assert "model is damaged" in refusal(dataset)
     description.write_text(json.dumps({"format": 2}))
