@@ -13,6 +13,9 @@ ENTITIES = pd.DataFrame(
         ["b", "Pellia"],
         ["c", "Tarn"],
         ["d", "Tarn", "Pellia"],
+        ["l1", "C"],
+        ["l2", "C#"],
+        ["l3", "B"],
         ["=1+1", "Sum"],
         ["'t Zand", "Zand"],
     ]
@@ -64,6 +67,7 @@ def test_no_verdicts_are_an_empty_table(tmp_path):
         ),
         ("a,died_in,b,accept", "line 4: the relation 'died_in' is not in the KB"),
         ("a,r,Tarn,accept", "line 4: the tail 'Tarn' may be 'c' or 'd'"),
+        ("a,r,C++,accept", r"line 4: the tail 'C\+\+' is not in the KB"),
         ("a,,d,accept", "line 4: the relation is missing"),
     ],
 )
@@ -78,3 +82,8 @@ def test_names_and_other_spellings_stand_for_their_ids(tmp_path):
         ["a", "lives_in", "b", "reject", False],
         ["a", "r", "c", "accept", False],
     ]
+
+
+def test_punctuation_tells_names_apart_and_an_exact_name_comes_first(tmp_path):
+    rows = [f"a,r,{name},accept" for name in ("c#", "C", "B")]
+    assert list(read(tmp_path, "head,relation,tail,verdict", *rows)["tail"]) == ["l2", "l1", "l3"]

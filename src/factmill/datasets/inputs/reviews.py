@@ -1,11 +1,12 @@
 """A person's verdicts on facts, and the KB's ids that they mean."""
 
+import re
 from difflib import get_close_matches
+from unicodedata import normalize
 
 import pandas as pd
 
 from factmill.core.errors import FactmillError
-from factmill.datasets.inputs.columns import column_key
 from factmill.datasets.inputs.source import SourceDataset
 from factmill.datasets.inputs.spreadsheet import read_columns
 from factmill.tables import FACT, PAIR, REVIEWS
@@ -69,11 +70,15 @@ def _ids(rows: pd.DataFrame, role: str, ids: pd.Series, *names: pd.Series) -> pd
     if not len(unknown):
         return written
     spellings = [column.explode().dropna().astype("str") for column in (ids, *names)]
-    keyed = [it.groupby(it.map(column_key).to_numpy()).groups for it in spellings]
+    keyed = [
+        (key, it.groupby(it.map(key).to_numpy()).groups)
+        for key in (str, _folded)
+        for it in spellings
+    ]
     meant = {}
     for text in unknown:
-        key = column_key(text)
-        bearers: list[str] = next((sorted({*it[key]}) for it in keyed if key and key in it), [])
+        found = (sorted({*groups[key(text)]}) for key, groups in keyed if key(text) in groups)
+        bearers: list[str] = next(found, [])
         if len(bearers) != 1:
             if bearers:
                 cause = f"may be {' or '.join(map(repr, bearers[:5]))}. Give its id"
@@ -83,6 +88,11 @@ def _ids(rows: pd.DataFrame, role: str, ids: pd.Series, *names: pd.Series) -> pd
             raise _error(rows[written == text], f"the {role} {text!r} {cause}")
         meant[text] = bearers[0]
     return written.map(meant).fillna(written).astype("str")
+
+
+def _folded(name: str) -> str:
+    """A name without its case and spacing. Punctuation stays, as it tells `C++` from `C`."""
+    return re.sub(r"[\s_]+", "", normalize("NFC", name)).casefold() or name
 
 
 def _error(rows: pd.DataFrame, cause: str) -> FactmillError:
