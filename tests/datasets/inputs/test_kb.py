@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import sys
+from itertools import product
 
 import openpyxl
 import pandas as pd
@@ -59,6 +60,7 @@ def test_every_format_gives_the_same_tables(write):
         "semicolons.csv": table.to_csv(sep=";", index=False, lineterminator="\r\n"),
         "kb.json": table.to_json(orient="records", indent=2),
         "kb.jsonl": table.to_json(orient="records", lines=True),
+        "split.json": table.iloc[:, ::-1].to_json(orient="split"),
         "rows.json": table.to_json(orient="values"),
         "bom.nt": ntriples.encode("utf-8-sig"),
         "kb.csv.gz": gzip.compress(table[::-1].to_csv(index=False).encode()),
@@ -317,6 +319,12 @@ def test_the_run_says_how_it_read_the_kb(write):
         ("id,title\n007,Bond\n", {}, "Bond", [], []),
         ("id,label\n007,Spy\n008,Spy\n", {}, "007", [], []),
         ("id,first,last\n007,James,Bond\n", {"name_column": "first,last"}, "James Bond", [], []),
+        ("person_id,name\n007,Bond\n", {}, "Bond", [], []),
+        ("name,type,wikidata_id\n007,Spy,Q2\n", {}, "007", [], ["Spy"]),
+        ("008\tURI\n007\tBond\n", {}, "Bond", [], []),
+        ("007\tBond\n008\tItem\n", {}, "Bond", [], []),
+        ("007\tbond\n008\tBill Fairbanks\n", {}, "bond", [], []),
+        ("Bond,,007\n", {"id_column": "3", "name_column": "1"}, "Bond", [], []),
         ("Bond,x,007\n", {"id_column": "3", "name_column": "1"}, "Bond", [], []),
     ],
 )  # fmt: skip
@@ -332,7 +340,14 @@ def test_layouts_of_entities(write, content, options, name, aliases, types):
 
 @pytest.mark.parametrize(
     "content",
-    ["id,forename,surname,title\n007,James,Bond,Commander\n", "code,nom\n007,Bond\n008,Bill\n"],
+    [
+        "id,forename,surname,title\n007,James,Bond,Commander\n",
+        "code,nom\n007,Bond\n008,Bill\n",
+        "Code,Person\nNA,Nadia\n",
+        "Kennung,Wer\n007,Bond\n",
+        "name,boss_id\nBond,007\n",
+        "spy_id,boss_id,name\n007,001,Bond\n",
+    ],
 )
 def test_entities_whose_names_are_in_doubt_are_refused(write, content):
     with pytest.raises(REFUSAL, match=r"ingestion\.name_column"):
@@ -343,3 +358,72 @@ def test_relations_may_be_a_table(write):
     rows = 'Description;Relation;Label\n"Has met; often";knows;is a friend of\n'
     names = ingest(write("kb.tsv", TSV), None, write("r.csv", rows))[2]
     assert names.to_numpy().tolist() == [["knows", "is a friend of", True]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "rows"),
+    [
+        ("r.txt", "knows\nrelation\n", [["knows", ""], ["relation", ""]]),
+        ("r.txt", "relation\tis kin to\nknows\n", [["relation", "is kin to"], ["knows", ""]]),
+        ("r.txt", "P1\trelation\nknows\n", [["P1", "relation"], ["knows", ""]]),
+        ("r.txt", '# relation, label\nknows\t"met, often\n', [["knows", '"met, often']]),
+        ("r.tsv", "# relation\tlabel\nlabel\trelation\nmet\tknows\n", [["knows", "met"]]),
+        ("r.csv", "relation\nknows\n# sued\n", [["knows", ""]]),
+    ],
+)
+def test_only_a_header_makes_a_table_of_the_relations(write, name, content, rows):
+    table = RelationsDataset(write(name, content)).load()
+    assert table[["relation", "label"]].to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "names"),
+    [
+        ("e.csv", "id,label\nUsa,United States\nHolland,Nederland", ["United States", "Nederland"]),
+        ("e.csv", "id,label\nDeutschland,Germany\n", ["Germany"]),
+        ("e.csv", "id,label\naspirin,Drug\nfever,Symptom\n", []),
+        ("e.jsonl", '{"id": "p1", "name": "Mira", "jobs": [{"name": "Velto"}]}', ["Mira"]),
+        ("e.json", '{"id": "p1", "name": "Mira", "jobs": [{"since": 1990}]}', ["Mira"]),
+        ("e.json", '{"name": "Our graph", "nodes": [{"id": "p1", "name": "Mira"}]}', ["Mira"]),
+        ("e.json", '{"id": ["p1", "p2"], "name": ["Mira", "Jon"]}', ["Mira", "Jon"]),
+        ("e.json", '{"id": "p1", "name": ["Mira", "Mira Oss"]}', ["Mira", "Mira Oss"]),
+    ],
+)
+def test_the_names_in_a_file_of_entities(write, name, content, names):
+    values = EntitiesDataset(write(name, content)).load().attributes["value"]
+    assert list(values[values != ""]) == names
+
+
+def test_numbered_settings_make_no_entity_of_a_header(write):
+    path = write("e.csv", "Code,Person\n007,Bond\n")
+    with pytest.raises(REFUSAL, match="line 1: looks like a header"):
+        EntitiesDataset(path, {"id_column": "1", "name_column": "2"}).load()
+
+
+def test_every_sheet_of_entities_is_read_or_named(write):
+    sheets = {
+        "People": [["id", "name"], ["p1", "Mira"]],
+        "Towns": [["id", "name", "type", "source"], ["c1", "Orlo", "Town", "Census"]],
+        "Edges": [["id", "label", "source", "target"], ["e1", "born_in", "p1", "c1"]],
+    }
+    path = write("kb.xlsx", workbook(**sheets))
+    graph = EntitiesDataset(path).load()
+    assert set(graph.attributes["value"]) == {"Mira", "Orlo", "Town"}
+    assert graph.readings[-1].what == "rows in kb.xlsx, sheet Edges left out"
+    assert list(ingest(path)[1]["name"]) == ["Orlo", "Mira"]
+
+
+def test_a_table_of_iris_is_read_as_its_rdf_is(write):
+    w3, wd = "http://www.w3.org/", "http://www.wikidata.org/"
+    ends = [f"{X}a", f"{wd}entity/Q1", f"{wd}entity/P2", f"{w3}2002/07/owl#Class", f"{w3}People"]
+    ends += [f"{wd}entity/statement/s", "https://en.wikipedia.org/wiki/Orlo", "_:b"]
+    relations = [f"{X}r", f"{wd}prop/direct/P2", f"{wd}prop/P2", f"{wd}prop/direct/P31"]
+    relations += ["http://schema.org/about", "http://schema.org/url", f"{w3}2002/07/owl#sameAs"]
+    rows = [
+        [it if it == "_:b" else f"<{it}>" for it in row] for row in product(ends, relations, ends)
+    ]
+    table = write("kb.tsv", "\n".join(map("\t".join, [["s", "p", "o"], *rows])))
+    rdf = write("kb.nt", "".join(f"{' '.join(row)} .\n" for row in rows))
+    for got, wanted in zip(ingest(table)[:3], ingest(rdf)[:3], strict=True):
+        pd.testing.assert_frame_equal(got, wanted)
+    assert TriplesDataset(table).load().left_out == TriplesDataset(rdf).load().left_out

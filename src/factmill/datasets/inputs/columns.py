@@ -27,6 +27,7 @@ _SYNONYMS = {
     "document": "id documentid docid url path filename file title name",
     "text": "content contents body article abstract sentence",
 }
+_NUMBERS = re.compile(r"[0-9]{1,9}(,[0-9]{1,9})*")
 _NEO4J_FIELD = re.compile(r"[^:]*:(ID|START_ID|END_ID|TYPE|LABEL)(\(.*\))?(\{.*\})?")
 _NEO4J_TYPE = re.compile(r":(string|int|long|float|double|boolean|date)(\[\])?$", re.IGNORECASE)
 
@@ -35,13 +36,15 @@ _NEO4J_TYPE = re.compile(r":(string|int|long|float|double|boolean|date)(\[\])?$"
 class Table:
     """The rows that are not empty, as text, indexed by line, with columns numbered from 0.
 
-    `header` is empty where none was found.
+    `header` is empty where none was found. Empty columns may have been dropped, and then
+    `numbers` has the number in the file, from 1, of each that is left.
     """
 
     file: File
     header: Sequence[str]
     cells: pd.DataFrame
     header_line: int = 1
+    numbers: Sequence[int] = ()
 
     def column(self, name: str) -> int | None:
         """The column that goes by `name`, or else the only one that goes by a synonym."""
@@ -65,16 +68,20 @@ class Table:
     def given(self, setting: str) -> list[int]:
         """The columns that a setting such as `head_column` names; none, if it is not given."""
         text = getattr(self.file.options, setting)
-        places = [] if text is None else given_columns(self.header, text)
-        if text is not None and not self.header and re.fullmatch(r"\d+(,\d+)*", text):
-            places = [int(number) - 1 for number in text.split(",")]
-        if text is not None and not (places and set(places) <= set(self.cells.columns)):
+        if text is None:
+            return []
+        places = given_columns(self.header, text)
+        if not places and _NUMBERS.fullmatch(text):
+            known = {self._number(at): at for at in range(self.cells.shape[1])}
+            numbers = list(map(int, text.split(",")))
+            places = [known[it] for it in numbers] if known.keys() >= set(numbers) else []
+        if not places:
             raise self.lacks(f"has no column {text!r}, which ingestion.{setting} names")
         return places
 
     def title(self, at: int) -> str:
         """A column as messages call it."""
-        return repr(self.header[at]) if self.header else f"column {at + 1}"
+        return repr(self.header[at]) if self.header else f"column {self._number(at)}"
 
     def require(self, cells: pd.DataFrame) -> None:
         """Refuse empty `cells`, and those that a stray quotation mark has run into the next row."""
@@ -86,7 +93,8 @@ class Table:
     def require_single_rows(self, cells: pd.DataFrame) -> None:
         """Refuse `cells` that hold the end of one row and the start of another."""
         for name, column in cells.items():
-            if (merged := column.str.contains(r"[\t;,|].*\n|\n.*[\t;,|]")).any():
+            broken = column[column.str.contains("\n", regex=False)]
+            if (merged := broken.str.contains(r"[\t;,|].*\n|\n.*[\t;,|]")).any():
                 cause = f"the {name} runs over several rows. Close its quotation mark"
                 raise self.file.error(merged.idxmax(), cause)
 
@@ -94,9 +102,20 @@ class Table:
         """The error for a table that could be read in more than one way."""
         return FactmillError(self._explain(cause, remedy))
 
+    def may_have_header(self) -> FactmillError:
+        """The error for a first row that the settings take for data, and that is unlike it."""
+        return self.doubt(
+            "looks like a header",
+            "If it is one, give the ingestion settings its names in the place of numbers. "
+            "If not, put a header above it",
+        )
+
     def lacks(self, cause: str, remedy: str = "") -> UnreadableError:
         """The error for a table that is not of the wanted kind."""
         return UnreadableError(self._explain(cause, remedy))
+
+    def _number(self, at: int) -> int:
+        return self.numbers[at] if self.numbers else at + 1
 
     def _explain(self, cause: str, remedy: str) -> str:
         if not self.header and self.cells.empty:
@@ -140,6 +159,11 @@ def find_column(header: Sequence[str], name: str) -> int | None:
 def has_columns(required: Sequence[str]) -> HeaderTest:
     """The test of whether a row names all the `required` columns."""
     return lambda row: all(find_columns(row, name) for name in required)
+
+
+def is_named_in(row: Sequence[str], text: str | None) -> bool:
+    """Whether a setting's `text` gives columns by name, and `row` has them."""
+    return bool(text and not _NUMBERS.fullmatch(text) and given_columns(row, text))
 
 
 def given_columns(header: Sequence[str], text: str) -> list[int]:

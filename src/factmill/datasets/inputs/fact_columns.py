@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
-
-from factmill.datasets.inputs.columns import Table, column_key, given_columns
+from factmill.datasets.inputs.columns import Table, column_key, is_named_in
+from factmill.datasets.inputs.headerless import first_row, has_relations_in_middle
 from factmill.datasets.inputs.options import IngestionOptions
+from factmill.datasets.inputs.wording import relation_likeness
 from factmill.tables.lookup import matches
 
 _SURE = [
@@ -23,7 +23,8 @@ _SURE = [
 ]
 """Names that mean nothing else when the head's and the tail's stand together."""
 
-_LOOSE = [("source", "target"), ("src", "dst"), ("from", "to"), ("start", "end"), ("item", "value")]
+_PERIODS = [("from", "to"), ("start", "end")]
+_LOOSE = [("source", "target"), ("src", "dst"), *_PERIODS, ("item", "value")]
 """Names that tables also give to a fact's origin, its time or its weight."""
 
 _HEADS = [names[0] for names in (*_SURE, *_LOOSE)]
@@ -41,15 +42,16 @@ _ASIDES = {
     "id", "key", "index", "row", "no", "edgeid", "weight", "confidence", "score", "probability",
     "count", "source", "sources", "origin", "provenance", "reference", "url", "evidence",
     "sentence", "document", "note", "notes", "comment", "comments", "description", "date", "year",
-    "since", "until", "time", "timestamp", "timeset", "interval", "color", "colour",
+    "since", "until", "time", "timestamp", "timeset", "interval", "color", "colour", "dataset",
+    "split", "graph",
 }  # fmt: skip
 """Columns that say something about a fact, and are never a part of it."""
 
 _DATE = r"(1[5-9]|20)\d\d(-\d\d(-\d\d([T ].*)?)?)?|\d\d?[./]\d\d?[./]\d{2,4}"
 _NUMBER = r"[-+]?[\d.,]+([eE][-+]?\d+)?%?|(?i:true|false|yes|no)"
 _DIRECTION = r"(?i:directed|undirected|mixed|mutual)"
-_VERB = r"(.*[/#:])?(\p{Ll}[^\d/#:]*|\p{Lu}[\p{Lu}_ ]{2,})"
-"""Words such as `born_in` and `BORN_IN`, which a name or a code is not."""
+_ENOUGH_ROWS = 10
+"""In so many rows, a relation that only the first has is a sign of a header."""
 
 _SETTINGS = (
     "Name the columns, by name or without a header by number, as in "
@@ -71,19 +73,18 @@ class FactColumns:
 def is_fact_header(options: IngestionOptions, row: Sequence[str]) -> bool:
     """Whether `row` names the columns of facts, if only some of them."""
     given = [options.head_column, options.relation_column, options.tail_column]
-    if any(text and not text[0].isdigit() and given_columns(row, text) for text in given):
+    if any(is_named_in(row, text) for text in given):
         return True
-    keys = [column_key(cell) for cell in row]
-    # Single letters are as likely to be ids, unless they are all there.
-    if any(set(names) <= set(keys) for names in _SURE):
+    if _has_sure_names(row):
         return True
-    keys = [key for key in keys if len(key) > 1]
-    roles = [
-        any(_place(keys, word) is not None for word in _HEADS),
-        any(_place(keys, word) is not None for word in _TAILS),
-        bool((_SURE_RELATIONS | _LOOSE_RELATIONS).intersection(keys)),
-    ]
-    return sum(roles) > 1 or len(_variables(row)) > 1
+    keys = [key for key in map(column_key, row) if len(key) > 1]
+    has_relation = bool((_SURE_RELATIONS | _LOOSE_RELATIONS).intersection(keys))
+    return sum(_named_ends(options, row)) + has_relation > 1 or len(_variables(row)) > 1
+
+
+def names_both_ends(options: IngestionOptions, row: Sequence[str]) -> bool:
+    """Whether `row` has a column that may be the head, and one that may be the tail."""
+    return all(_named_ends(options, row)) or _has_sure_names(row)
 
 
 def find_fact_columns(table: Table) -> FactColumns:
@@ -92,16 +93,23 @@ def find_fact_columns(table: Table) -> FactColumns:
     heads, relations, tails = (table.given(f"{it}_column") for it in ("head", "relation", "tail"))
     if len(heads) > 1 or len(relations) > 1:
         raise table.doubt("a fact has one head and one relation", _SETTINGS)
+    if relations and options.relation:
+        raise table.doubt("ingestion.relation and relation_column are both given", "Drop one")
     if not table.header:
         return _by_position(table, heads, relations, tails)
-    if not (heads and tails):
+    are_named = bool(heads and tails)
+    if not are_named:
         ends = _ends(table, heads, tails)
         if ends is None and not (heads or relations or tails) and _is_query_result(table):
             head, *others = _variables(table.header)
+            if options.relation and len(others) > 1:
+                raise table.doubt("ingestion.relation may be meant for several columns", _SETTINGS)
             return FactColumns(head, None, others)
         if ends is None:
             raise table.doubt("it is not clear which columns are the head and the tail", _SETTINGS)
         heads, tails = [ends[0]], [ends[1]]
+    if options.relation:
+        _require_no_relation_column(table, heads[0], tails[0], are_named=are_named)
     if relations or options.relation or len(tails) > 1:
         return FactColumns(heads[0], next(iter(relations), None), tails)
     return FactColumns(heads[0], _relation(table, heads[0], tails[0]), tails)
@@ -119,13 +127,18 @@ def name_column(header: Sequence[str], at: int) -> int | None:
     return next((keys.index(key) for key in wanted if key in keys and key != keys[at]), None)
 
 
-def is_verb(cells: pd.Series) -> pd.Series:
-    """Whether each cell is written as relations and the titles of columns are.
+def _has_sure_names(row: Sequence[str]) -> bool:
+    keys = set(map(column_key, row))
+    return any(keys.issuperset(names) for names in _SURE)
 
-    >>> is_verb(pd.Series(["born_in", "KNOWS", "Ada", "q42"])).tolist()
-    [True, True, False, False]
-    """
-    return pd.Series(matches(cells, _VERB), cells.index)
+
+def _named_ends(options: IngestionOptions, row: Sequence[str]) -> list[bool]:
+    """Whether `row` names a head, and a tail. A single letter is as likely to be an id."""
+    keys = [key for key in map(column_key, row) if len(key) > 1]
+    return [
+        is_named_in(row, text) or any(_place(keys, word) is not None for word in words)
+        for text, words in ((options.head_column, _HEADS), (options.tail_column, _TAILS))
+    ]
 
 
 def _ends(table: Table, heads: Sequence[int], tails: Sequence[int]) -> tuple[int, int] | None:
@@ -142,34 +155,63 @@ def _ends(table: Table, heads: Sequence[int], tails: Sequence[int]) -> tuple[int
         }
         return [(head, tail) for head, tail in found if head is not None and tail is not None]
 
+    def dates(ends: Sequence[int]) -> list[bool]:
+        return [_all(table, at, _DATE) for at in ends]
+
     sure = pairs(_SURE[:1]) or pairs(_SURE)
+    periods = [] if sure else [ends for ends in pairs(_PERIODS) if all(dates(ends))]
     mixed = [(head, tail) for head in _HEADS for tail in _TAILS]
-    undated = (
-        [ends for ends in pairs(names) if not any(_all(table, at, _DATE) for at in ends)]
-        for names in (_LOOSE, mixed)
+    found = (
+        sure
+        or [ends for ends in pairs(_LOOSE) if ends not in periods]
+        or [ends for ends in pairs(mixed) if not any(dates(ends))]
+        or periods
     )
-    found = sure or next(filter(None, undated), [])
     if len(found) != 1 or any(keys.count(keys[at]) > 1 for at in found[0]):
         return None
-    if not sure:
-        # People put a fact first, and its origin and time after it.
-        for at in _unexplained(table, found[0]):
-            is_end = _stem(keys[at]) in (*_HEADS, *_TAILS) and _is_text(table, at)
-            is_variable = at in _variables(table.header)
-            if is_end or is_variable or (at < max(found[0]) and not _all(table, at, _DATE)):
-                return None
-    return found[0]
+    return found[0] if sure or not _has_rival(table, found[0]) else None
+
+
+def _has_rival(table: Table, ends: tuple[int, int]) -> bool:
+    """Whether another column may be the head or the tail, where loose names suggest the `ends`."""
+    keys = [column_key(cell) for cell in table.header]
+    others = _unexplained(table, ends)
+    texts = [at for at in others if _is_text(table, at)]
+    if any(_stem(keys[at]) in (*_HEADS, *_TAILS) for at in texts):
+        return True
+    if set(others) & set(_variables(table.header)):
+        return True
+    if texts and any(_all(table, at, _DATE) for at in ends) and _stem(keys[ends[0]]) != "source":
+        return True
+    # Two ends around their relation are a fact wherever they stand, unless two others could be.
+    if ends[1] == ends[0] + 2 and keys[ends[0] + 1] in _SURE_RELATIONS and len(texts) < 2:
+        return False
+    # People put a fact first, and its origin and time after it.
+    return any(at < max(ends) and not _all(table, at, _DATE) for at in others)
 
 
 def _relation(table: Table, head: int, tail: int) -> int:
+    found = _relation_columns(table, head, tail)
+    if len(found) != 1:
+        either = " or ".join(map(table.title, found))
+        cause = f"the relation may be in {either}" if found else "no column holds the relation"
+        raise table.doubt(cause, _SETTINGS)
+    return found[0]
+
+
+def _relation_columns(table: Table, head: int, tail: int) -> list[int]:
+    """The columns that may hold the relation."""
     keys = [column_key(cell) for cell in table.header]
     others = [at for at in range(len(keys)) if at not in (head, tail)]
     own = {"relation", *(names[1] for names in _SURE if names[0] == _stem(keys[head]))}
     found = (
-        [at for at in others if keys[at] == "relation"]
+        [at for at in others if keys[at] in own & _SURE_RELATIONS]
         or [at for at in others if keys[at] in own]
         or [at for at in others if keys[at] in _SURE_RELATIONS]
     )
+    # Biolink follows its `predicate` with a `relation`, which is the source's own term for it.
+    if [keys[at] for at in found] == ["predicate", "relation"]:
+        return found[:1]
     if not found:
         loose = [
             at
@@ -181,11 +223,23 @@ def _relation(table: Table, head: int, tail: int) -> int:
         labels = {name_column(table.header, at) for at in loose}
         rivals = [at for at in _unexplained(table, (head, tail)) if _is_text(table, at)]
         found = loose and [at for at in (*loose, *rivals) if at not in labels]
-    if len(found) != 1:
-        either = " or ".join(map(table.title, found))
-        cause = f"the relation may be in {either}" if found else "no column holds the relation"
-        raise table.doubt(cause, _SETTINGS)
-    return found[0]
+    return found
+
+
+def _require_no_relation_column(table: Table, head: int, tail: int, *, are_named: bool) -> None:
+    """Refuse to put `ingestion.relation` in the place of relations that the table gives.
+
+    A column such as `type` may mean something else, so it gives way where the ends `are_named`.
+    """
+    for at in _relation_columns(table, head, tail):
+        is_sure = column_key(table.header[at]) in _SURE_RELATIONS
+        differs = not table.cells[at].isin(["", table.file.options.relation]).all()
+        if differs and (is_sure or not are_named):
+            remedy = "" if is_sure else ", or give ingestion.head_column and tail_column too"
+            raise table.doubt(
+                f"ingestion.relation would replace the relations in {table.title(at)}",
+                f"Drop that setting{remedy}",
+            )
 
 
 def _unexplained(table: Table, ends: Sequence[int]) -> list[int]:
@@ -223,29 +277,33 @@ def _by_position(
 ) -> FactColumns:
     constant, width = table.file.options.relation, table.cells.shape[1]
     if heads and len(tails) == 1 and (relations or constant):
+        cells = table.cells[[*heads, *relations, *tails]]
+        row = first_row(cells)
+        if row == "either" and relations and len(cells) > _ENOUGH_ROWS:
+            row = "header" if _has_lone_relation(table, relations[0]) else row
+        if row == "header":
+            raise table.may_have_header()
         return FactColumns(heads[0], next(iter(relations), None), tails)
     # A row or two with a delimiter too many must not hide that the rest are triples.
     if width > 3 and 0 < (spilt := (table.cells.iloc[:, 3:] != "").any(axis=1)).mean() < 0.5:
         raise table.file.error(spilt.idxmax(), "has more cells than the other lines")
     if heads or relations or tails or constant or width != 3:
         raise table.lacks("needs the columns head, relation and tail", _SETTINGS)
-    verbs = table.cells.apply(is_verb)
-    # Relations are fewer than entities, and are written in another way.
-    likeness = [(verbs[at].mean() > 0.5, -table.cells[at].nunique()) for at in range(3)]
-    if likeness[1] < max(likeness) or not _starts_with_a_fact(table.cells, verbs):
+    if not (has_relations_in_middle(table.cells) and _starts_with_a_fact(table)):
         raise table.lacks("has no known header, and may not be head, relation and tail", _SETTINGS)
     return FactColumns(0, 1, [2])
 
 
-def _starts_with_a_fact(cells: pd.DataFrame, verbs: pd.DataFrame) -> bool:
-    """Whether the first row looks like the rest, as a header would not."""
-    (head, relation, tail), rest = cells.iloc[0], cells.iloc[1:]
-    if rest.empty or (rest[1] == relation).any():
-        return True
-    alike = (verbs.iloc[1:] == verbs.iloc[0]).all(axis=1).any()
-    recurs = rest[[0, 2]].isin([head, tail]).any(axis=None)
-    stands_out = verbs.iloc[0].tolist() == [False, True, False]
-    return bool(alike and (recurs or (stands_out and not rest[1].duplicated(keep=False).all())))
+def _starts_with_a_fact(table: Table) -> bool:
+    if (row := first_row(table.cells)) != "either":
+        return row == "data"
+    head, relation, tail = relation_likeness(table.cells.iloc[0])
+    return bool(relation > max(head, tail)) and not _has_lone_relation(table, 1)
+
+
+def _has_lone_relation(table: Table, at: int) -> bool:
+    """Whether every relation recurs below the first row, whose own does not."""
+    return bool(table.cells[at].iloc[1:].duplicated(keep=False).all())
 
 
 def _variables(header: Sequence[str]) -> list[int]:
@@ -269,5 +327,7 @@ def _is_text(table: Table, at: int) -> bool:
 def _all(table: Table, at: int, pattern: str) -> bool:
     """Whether a column has cells, and all that are filled match `pattern`."""
     cells = table.cells[at]
+    if not matches(cells.head(_ENOUGH_ROWS), f"{pattern}|").all():  # spares most columns a scan
+        return False
     fitting = matches(cells, pattern)
     return bool(fitting.any() and (fitting | (cells == "")).all())

@@ -9,25 +9,21 @@ import pandas as pd
 from pyoxigraph import QueryResultsFormat, QuerySolutions, parse_query_results
 
 from factmill.core.errors import FactmillError
-from factmill.datasets.inputs.columns import LIST_MARK, HeaderTest, Table
+from factmill.datasets.inputs.columns import LIST_MARK, HeaderTest, Table, has_columns
 from factmill.datasets.inputs.jsonlines import Record
 from factmill.datasets.inputs.source import File
 from factmill.datasets.inputs.spreadsheet import table_of
+from factmill.tables import FACT
 
 _LAYOUT_ATTRIBUTES = {"viz", "x", "y", "r", "g", "b", "size"}
 """How Gephi draws a node or an edge."""
 
 
 def json_tables(file: File, values: list[tuple[int, Any]], is_header: HeaderTest) -> list[Table]:
-    """The tables in a file's JSON values: rows, records, or one object with lists of them."""
-    if len(values) == 1 and isinstance(top := values[0][1], dict):
-        lists = {key: it for key, it in top.items() if _is_table(it)}
-        if lists:
-            return [
-                table
-                for key, rows in lists.items()
-                for table in json_tables(_part(file, key), list(enumerate(rows, 1)), is_header)
-            ]
+    """The tables in a file's JSON values: rows, records, columns, or one object with tables."""
+    top = values[0][1]
+    if len(values) == 1 and isinstance(top, dict) and (held := _held_tables(file, top, is_header)):
+        return held
     if all(isinstance(value, list) for _, value in values):
         return [table_of(file, ((at, list(map(_cell, row))) for at, row in values), is_header)]
     for number, value in values:
@@ -35,7 +31,43 @@ def json_tables(file: File, values: list[tuple[int, Any]], is_header: HeaderTest
             raise file.error(number, "is not a JSON object")
     if all(record.get("type") in ("node", "relationship") for _, record in values):
         return _apoc_tables(file, values)
-    return [_records(file, values)]
+    return [_records(file, ((at, row) for at, record in values for row in _zipped(record)))]
+
+
+def _held_tables(file: File, top: Record, is_header: HeaderTest) -> list[Table]:
+    """The tables in a file's only object; none, if that is a record which has lists of details."""
+    own = [key for key, _ in _flat({key: it for key, it in top.items() if not _is_table(it)})]
+    if has_columns(FACT)(list(top)) or (is_header(own) and file.suffix != ".json"):
+        return []
+    names = top.get("columns")
+    tables = []
+    for key, rows in top.items():
+        if not _is_table(rows):
+            continue
+        part, numbered = _part(file, key), list(enumerate(rows, 1))
+        # pandas numbers the columns that have no names.
+        if isinstance(rows[0], list) and isinstance(names, list) and str in map(type, names):
+            tables.append(_under_columns(part, list(map(_cell, names)), numbered))
+        else:
+            tables += json_tables(part, numbered, is_header)
+    return tables if not is_header(own) or any(is_header(it.header) for it in tables) else []
+
+
+def _under_columns(file: File, header: list[str], rows: list[tuple[int, Any]]) -> Table:
+    """Rows whose header stands apart, as in pandas' `orient="split"`."""
+    for number, row in rows:
+        if not isinstance(row, list) or len(row) != len(header):
+            raise file.error(number, f"is not a list of {len(header)} cells, as `columns` is")
+    cells = [list(map(_cell, row)) for _, row in rows]
+    return Table(file, header, pd.DataFrame(cells, range(1, len(rows) + 1), dtype="str"))
+
+
+def _zipped(record: Record) -> list[Record]:
+    """The rows of an object whose values are all lists of one length, or else the object."""
+    columns = record.values()
+    if all(isinstance(it, list) for it in columns) and len(set(map(len, columns))) == 1:
+        return [dict(zip(record, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [record]
 
 
 def split_apoc(table: Table) -> list[Table]:
@@ -119,7 +151,7 @@ def _records(file: File, records: Iterable[tuple[int, Record]]) -> Table:
     places = {key: at for at, key in enumerate(header)}
     cells = pd.DataFrame([row for _, row in rows], columns=header, dtype="str")
     cells = cells.fillna("").rename(columns=places)
-    # Several nodes may come from one line, and rows are told apart by their index.
+    # Several rows may come from one line, and rows are told apart by their index.
     lines = pd.Index([line for line, _ in rows])
     return Table(file, header, cells.set_axis(lines if lines.is_unique else cells.index + 1))
 

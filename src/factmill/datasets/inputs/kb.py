@@ -1,5 +1,6 @@
 """The user's KB: its triples, its entities, and the relations to extract."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
@@ -7,8 +8,9 @@ from itertools import chain
 import pandas as pd
 
 from factmill.core.errors import FactmillError
-from factmill.datasets.inputs.columns import HeaderTest, Table, column_key
-from factmill.datasets.inputs.fact_columns import is_fact_header
+from factmill.datasets.inputs.columns import HeaderTest, Table, column_key, has_columns
+from factmill.datasets.inputs.entity_columns import is_entity_header
+from factmill.datasets.inputs.fact_columns import is_fact_header, names_both_ends
 from factmill.datasets.inputs.graph import Graph, Reading
 from factmill.datasets.inputs.graph_exports import (
     json_tables,
@@ -17,10 +19,10 @@ from factmill.datasets.inputs.graph_exports import (
     split_apoc,
 )
 from factmill.datasets.inputs.jsonlines import read_values
-from factmill.datasets.inputs.kb_tables import is_entity_header, read_entities, read_facts
+from factmill.datasets.inputs.kb_tables import read_entities, read_facts
 from factmill.datasets.inputs.rdf import RDF_SUFFIXES, graph_of, read_rdf
 from factmill.datasets.inputs.source import File, SourceDataset
-from factmill.datasets.inputs.spreadsheet import WORKBOOKS, read_columns, read_tables
+from factmill.datasets.inputs.spreadsheet import TOP_ROWS, WORKBOOKS, read_columns, read_tables
 from factmill.datasets.inputs.wikidata import is_wikidata, wikidata_statements
 
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -35,7 +37,7 @@ class TriplesDataset(SourceDataset[Graph]):
             return Graph()
         file = File.at(self.filepath, self.options)
         is_header = partial(is_fact_header, self.options)
-        graph = _read(file, is_header, partial(_facts_and_entities, is_header))
+        graph = _read(file, is_header, _facts_and_entities)
         if graph.triples.empty:
             raise FactmillError(f"{file.name}: holds no facts that join two entities.")
         return graph
@@ -65,22 +67,40 @@ class RelationsDataset(SourceDataset[pd.DataFrame]):
         if self.filepath is not None:
             file = File.at(self.filepath, self.options)
             is_binary = file.suffix in (*WORKBOOKS, ".parquet")
-            if is_binary or read_tables(file, _is_relations_header)[0].header:
-                table = read_columns(self.filepath, ["relation"], ["label"], self.options)
-                rows = table[table["relation"] != ""].to_numpy().tolist()
+            lines = [] if is_binary else [line.strip() for line in file.text().split("\n")]
+            if is_binary or _has_relations_header(file, lines):
+                table = read_columns(
+                    self.filepath, ["relation"], ["label"], self.options, _is_relations_header
+                )
+                rows = table.to_numpy().tolist()
             else:
-                for number, line in enumerate(file.text().split("\n"), 1):
-                    relation, _, label = (cell.strip() for cell in line.strip().partition("\t"))
-                    if relation and not relation.startswith("#"):
-                        rows.append([relation, label, f"{file.name}, line {number}"])
+                for number, line in enumerate(lines, 1):
+                    relation, _, label = (cell.strip() for cell in line.partition("\t"))
+                    rows.append([relation, label, f"{file.name}, line {number}"])
+            rows = [row for row in rows if row[0] and not row[0].startswith("#")]
             if not rows:
                 raise FactmillError(f"{file.name}: is empty. It needs one relation a line.")
         table = pd.DataFrame(rows, columns=["relation", "label", "place"], dtype="str")
         return table.assign(relation=table["relation"].str.strip("<>"))
 
 
+def _has_relations_header(file: File, lines: Sequence[str]) -> bool:
+    """Whether a line names the column `relation`, and cannot be a relation with its label."""
+    lines = [line for line in lines[:TOP_ROWS] if line and not line.startswith("#")]
+    for at, line in enumerate(lines):
+        row = line.split("\t") if "\t" in line else re.split("[;,|]", line)
+        if len(row) == 1:
+            is_table = at == 0 and file.suffix == ".csv"
+        else:
+            is_table = "\t" not in line or len(row) > 2 or has_columns(["label"])(row)
+        if is_table and "relation" in map(column_key, row):
+            return True
+    return False
+
+
 def _is_relations_header(row: Sequence[str]) -> bool:
-    return "relation" in map(column_key, row)
+    is_comment = "".join(row).startswith("#") and row[0] != "#"
+    return has_columns(["relation"])(row) and not is_comment
 
 
 def _read(
@@ -120,9 +140,9 @@ def _is_header_or_entities(file: File, is_header: HeaderTest, row: Sequence[str]
     return is_header(row) or ("id" in map(column_key, row) and is_entity_header(file.options, row))
 
 
-def _facts_and_entities(is_header: HeaderTest, tables: Sequence[Table]) -> Graph:
+def _facts_and_entities(tables: Sequence[Table]) -> Graph:
     """The facts of each table that has some, and the entities of the others."""
-    of_facts = [table for table in tables if is_header(table.header)]
+    of_facts = list(filter(_holds_facts, tables))
     # Beside tables with a header, one without is more likely notes than facts.
     of_facts = of_facts or [it for it in tables if not it.header and it.cells.shape[1] > 1]
     if not of_facts or len(tables) == 1:
@@ -134,25 +154,31 @@ def _facts_and_entities(is_header: HeaderTest, tables: Sequence[Table]) -> Graph
         elif table.header and is_entity_header(table.file.options, table.header):
             graphs.append(read_entities(table))
         else:
-            graphs.append(_unread(table))
+            graphs.append(_unread(table, "facts or entities"))
     return Graph.join(graphs)
 
 
 def _entities(tables: Sequence[Table]) -> Graph:
     """The entities of each table that has some. A table of edges may have an `id` too."""
     options = tables[0].file.options
-    of_entities = [
-        table
-        for table in tables
-        if is_entity_header(options, table.header) and not is_fact_header(options, table.header)
-    ]
-    if not of_entities:
-        return read_entities(tables[0])
-    return Graph.join(list(map(read_entities, of_entities)))
-
-
-def _unread(table: Table) -> Graph:
-    what = f"rows in {table.file.short_name} left out"
-    return Graph(
-        readings=[Reading(what, len(table.cells), "it has no header of facts or entities")]
+    wanted = [is_entity_header(options, it.header) and not _holds_facts(it) for it in tables]
+    wanted[0] |= not any(wanted)
+    return Graph.join(
+        [
+            read_entities(table) if is_wanted else _unread(table, "entities")
+            for table, is_wanted in zip(tables, wanted, strict=True)
+        ]
     )
+
+
+def _holds_facts(table: Table) -> bool:
+    """Beside `id` and `name`, columns such as `type` and `source` describe an entity."""
+    options, header = table.file.options, table.header
+    keys = set(map(column_key, header))
+    is_of_entities = keys & {"id", ":id"} and keys & {"name", "label"}
+    return names_both_ends(options, header) if is_of_entities else is_fact_header(options, header)
+
+
+def _unread(table: Table, wanted: str) -> Graph:
+    what = f"rows in {table.file.short_name} left out"
+    return Graph(readings=[Reading(what, len(table.cells), f"it has no header of {wanted}")])

@@ -2,40 +2,26 @@
 
 import json
 import re
-from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from factmill.datasets.inputs.columns import (
-    LIST_MARK,
-    Table,
-    column_key,
-    find_column,
-    given_columns,
-)
-from factmill.datasets.inputs.fact_columns import (
-    FactColumns,
-    find_fact_columns,
-    is_verb,
-    name_column,
-)
+from factmill.datasets.inputs.columns import LIST_MARK, Table, column_key, find_column
+from factmill.datasets.inputs.entity_columns import are_names, find_entity_columns
+from factmill.datasets.inputs.fact_columns import FactColumns, find_fact_columns, name_column
 from factmill.datasets.inputs.graph import Graph, Reading, attributes_of
-from factmill.datasets.inputs.options import IngestionOptions
-from factmill.datasets.inputs.rdf import Statement, graph_of
+from factmill.datasets.inputs.headerless import sample
+from factmill.datasets.inputs.rdf import Statement, are_plain_facts, graph_of
 from factmill.tables import FACT
 from factmill.tables.lookup import is_among, matches
 
 _IRI = r"<?[a-z][a-z0-9+.-]*://\S+"
 _LITERAL = re.compile(r'(".*")(?:@([\w-]+)|\^\^\S+)?', re.DOTALL)
 _TYPE_VARIABLES = {"type", "class", "instanceof"}
-_FEW = 20
-"""Any more distinct labels, with at most two ids to each, are not the kinds of those ids."""
-
-_SETTINGS = (
-    "Name the columns, by name or without a header by number, as in "
-    "ingestion.id_column=A,ingestion.name_column=B. Several, as in name_column=B,C, are joined"
-)
 
 
 def read_facts(table: Table) -> Graph:
@@ -45,7 +31,9 @@ def read_facts(table: Table) -> Graph:
     taken = [f"head from {table.title(columns.head)}"]
     if columns.relation is not None:
         taken.append(f"relation from {table.title(columns.relation)}")
-    is_wide = columns.relation is None and table.file.options.relation is None
+    elif constant := table.file.options.relation:
+        taken.append(f"relation {constant!r} from ingestion.relation")
+    is_wide = columns.relation is None and not table.file.options.relation
     tails = ", ".join(map(table.title, columns.tails))
     taken.append(
         f"a relation and its tails from each of {tails}" if is_wide else f"tail from {tails}"
@@ -54,28 +42,21 @@ def read_facts(table: Table) -> Graph:
     ends = [at for at in columns.tails if not (is_wide and _holds_types(table, at))]
     for at in (columns.head, *relation, *ends):
         if (named := _names_column(table, at, always=is_wide or at in relation)) is not None:
-            graphs.append(Graph(attributes=_attribute(table, at, "name", _text(table, named))))
+            names = _attribute(table, at, "name", _text(table, named))
+            graphs.append(Graph(attributes=names.drop_duplicates()))
             taken.append(f"names from {table.title(named)}")
     graph = Graph.join(graphs)
     return graph.with_reading(table.file.short_name, "; ".join(taken))
 
 
-def is_entity_header(options: IngestionOptions, row: Sequence[str]) -> bool:
-    """Whether `row` names the columns of entities."""
-    given = (text for text in (options.id_column, options.name_column) if text)
-    return any(find_column(row, name) is not None for name in ("id", "name")) or any(
-        not text[0].isdigit() and given_columns(row, text) for text in given
-    )
-
-
 def read_entities(table: Table) -> Graph:
     """The names, aliases, types and descriptions in a table."""
-    ids, names = _entity_columns(table)
-    full_names = pd.Series("", table.cells.index, dtype="str")
-    for at in names:
-        full_names = (full_names + " " + _text(table, at)).str.strip()
+    ids, names = find_entity_columns(table)
+    parts = [_text(table, at) for at in names] or [pd.Series("", table.cells.index, dtype="str")]
+    full_names = reduce(lambda name, part: (name + " " + part).str.strip(), parts)
     table.require(pd.DataFrame({"id": table.cells[ids]}))
     table.require_single_rows(pd.DataFrame({"name": full_names}))
+    _require_no_lists(table, "id", table.cells[ids])
     rows = [_attribute(table, ids, "name", full_names)]
     taken = [f"id from {table.title(ids)}"]
     taken += [f"name from {' and '.join(map(table.title, names))}"] if names else []
@@ -106,20 +87,39 @@ def _facts_to(table: Table, columns: FactColumns, tail: int) -> Graph:
         rows = rows[(rows != "").all(axis=1)].assign(relation=table.header[tail].lstrip("?"))
     table.require(rows[FACT])
     _require_one_id_space(table, columns.head, tail)
-    for role in FACT:
-        if rows[role].str.contains(LIST_MARK, regex=False).any():
-            rows = (
-                rows.assign(**{role: rows[role].str.split(LIST_MARK)}).explode(role).astype("str")
-            )
+    for role in ("head", "relation"):
+        _require_no_lists(table, role, rows[role])
+    if _are_lists(rows["tail"]).any():
+        rows = rows.assign(tail=rows["tail"].str.split(LIST_MARK)).explode("tail").astype("str")
     if columns.relation is None and not constant:
         if _holds_types(table, tail):
             kinds = _text(table, name_column(table.header, tail) or tail)
             return Graph(attributes=_attribute(table, columns.head, "types", kinds))
     elif _are_statements(rows):
-        written = table.cells[tail].loc[rows.index]
-        statements = map(_statement, rows["head"], rows["relation"], rows["tail"], written)
-        return graph_of(statements, table.file.options.language)
+        return _statements_graph(rows[FACT], table.cells[tail], table.file.options.language)
     return Graph(rows[FACT])
+
+
+def _statements_graph(rows: pd.DataFrame, written: pd.Series, language: str) -> Graph:
+    """The graph of rows of RDF, whose tails the file has `written` with quotes and languages."""
+    written = written if len(written) == len(rows) else written.loc[rows.index]
+    is_link = matches(rows["tail"], _IRI) & ~written.str.startswith('"').to_numpy(bool)
+    plain = is_link & ~rows["head"].str.startswith("_:").to_numpy(bool) & are_plain_facts(rows)
+    others = (cells[~plain].tolist() for cells in (*(rows[role] for role in FACT), written))
+    return graph_of(map(_statement, *others), language, rows[plain])
+
+
+def _are_lists(cells: pd.Series) -> pd.Series:
+    return cells.str.contains(LIST_MARK, regex=False)
+
+
+def _require_no_lists(table: Table, role: str, cells: pd.Series) -> None:
+    if (lists := _are_lists(cells)).any():
+        raise table.file.error(
+            lists.idxmax(),
+            f"the {role} is a list. Give each {role} a record of its own, "
+            "or make every column a list of the same length",
+        )
 
 
 def _holds_types(table: Table, at: int) -> bool:
@@ -128,10 +128,12 @@ def _holds_types(table: Table, at: int) -> bool:
 
 def _are_statements(rows: pd.DataFrame) -> bool:
     """Whether the rows are RDF, in which a tail that is no IRI is a literal."""
+    some = sample(rows)
     return bool(
-        matches(rows["relation"].drop_duplicates(), _IRI).all()
-        and matches(rows["tail"], _IRI).any()
-        and matches(rows["head"], _IRI).mean() > 0.5
+        matches(some["relation"], _IRI).all()
+        and matches(rows["relation"].drop_duplicates(), _IRI).all()
+        and (matches(some["tail"], _IRI).any() or matches(rows["tail"], _IRI).any())
+        and matches(some["head"], _IRI).mean() > 0.5
     )
 
 
@@ -156,56 +158,29 @@ def _require_one_id_space(table: Table, head: int, tail: int) -> None:
         )
 
 
-def _entity_columns(table: Table) -> tuple[int, list[int]]:
-    """The column of ids, and those that make the name."""
-    ids, names = table.given("id_column"), table.given("name_column")
-    if not table.header:
-        if ids:
-            return ids[0], names
-        verbs = table.cells.apply(is_verb)
-        unlike = len(verbs) > 1 and not (verbs.iloc[1:] == verbs.iloc[0]).all(axis=1).any()
-        if table.cells.shape[1] != 2 or names or unlike:
-            raise table.lacks("needs the column id, and may have name, aliases, types", _SETTINGS)
-        return 0, [1]
-    at = ids[0] if ids else table.column("id")
-    if at is None and (at := table.column("name")) is None:
-        raise table.lacks("needs the column id", _SETTINGS)
-    if names:
-        return at, names
-    keys = [column_key(cell) for cell in table.header]
-    named = table.column("name")
-    named = name_column(table.header, at) if named is None else named
-    if named is not None and (keys[named] != "label" or _are_names(table, at, named)):
-        return at, [named]
-    could_be = [place for place, key in enumerate(keys) if "name" in key and place != at]
-    if could_be:
-        either = " or ".join(map(table.title, could_be))
-        raise table.doubt(f"the name may be in {either}", _SETTINGS)
-    return at, [keys.index("title")] if "title" in keys else []
-
-
 def _names_column(table: Table, at: int, *, always: bool) -> int | None:
     named = name_column(table.header, at) if table.header else None
     if named is None or always or column_key(table.header[named]).endswith("name"):
         return named
-    return named if _are_names(table, at, named) else None
-
-
-def _are_names(table: Table, ids: int, labels: int) -> bool:
-    """Whether labels name their entities. In a property graph, they are kinds such as `Person`."""
-    pairs = pd.DataFrame({"id": _text(table, ids), "label": _text(table, labels)})
-    pairs = pairs[pairs["label"] != ""].drop_duplicates()
-    kinds = pairs["label"].nunique()
-    if 2 * kinds <= pairs["id"].nunique():
-        return False
-    if kinds > _FEW or not matches(pairs["id"], r"\p{Lu}\p{Ll}[^\d_]*").all():
-        return True
-    return any(map(str.__contains__, pairs["label"], pairs["id"]))
+    return named if are_names(table.cells[at], table.cells[named], presumed=False) else None
 
 
 def _attribute(table: Table, ids: int, attribute: str, values: pd.Series) -> pd.DataFrame:
-    rows = attributes_of(_text(table, ids).loc[values.index], attribute, values)
-    return rows[rows["id"] != ""].drop_duplicates()
+    """Each id with the value beside it. A list of ids goes with a list of as many values."""
+    owners = _text(table, ids)
+    owners = owners if owners.index.equals(values.index) else owners.loc[values.index]
+    rows = attributes_of(owners, attribute, values)
+    if (several := _are_lists(rows["id"]) & (rows["value"] != "")).any():
+        uneven = rows["id"].str.count(LIST_MARK) != rows["value"].str.count(LIST_MARK)
+        if (uneven := uneven & several).any():
+            cause = f"the list in {table.title(ids)} and that of its names differ in length"
+            raise table.file.error(uneven.idxmax(), cause)
+        lists = {name: rows[name][several].str.split(LIST_MARK) for name in ("id", "value")}
+        rows = pd.concat([rows[~several], rows[several].assign(**lists).explode(["id", "value"])])
+        rows = rows.astype("str")
+    if _are_lists(rows["value"]).any():
+        rows = rows.assign(value=rows["value"].str.split(LIST_MARK)).explode("value").astype("str")
+    return rows[(rows["id"] != "") & ~_are_lists(rows["id"])]
 
 
 def _items(title: str, cells: pd.Series) -> pd.Series:
@@ -215,14 +190,17 @@ def _items(title: str, cells: pd.Series) -> pd.Series:
         mark = f"[;{LIST_MARK}]"
     elif re.fullmatch(r"\W*\w+AltLabel", title) and not cells.str.contains(mark).any():
         mark = ", "
-    return cells[cells != ""].str.split(mark, regex=True).explode().astype("str").str.strip()
+    lists = pc.split_pattern_regex(pa.array(cells), mark)
+    items = pd.Series(pc.utf8_trim_whitespace(pc.list_flatten(lists)), dtype="str")
+    items = items.set_axis(cells.index[np.asarray(pc.list_parent_indices(lists))])
+    return items[items != ""]
 
 
 def _text(table: Table, at: int) -> pd.Series:
     """A column without the brackets and quotes that SPARQL puts around IRIs and literals."""
     cells = table.cells[at].str.replace("\N{NO-BREAK SPACE}", " ")
     if cells.str.startswith("<").any():
-        cells = cells.str.replace(r"^<(\w+:[^<>\s]+)>$", r"\1", regex=True)
+        cells = cells.mask(matches(cells, r"<\w+:[^<>\s]+>"), cells.str.strip("<>"))
     if not cells.str.startswith('"').any():
         return cells
     is_sparql = bool(table.header) and table.header[at].startswith("?")

@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
 from factmill.datasets.inputs.graph import ATTRIBUTES, Graph, attributes_of, names_of
 from factmill.datasets.inputs.source import File
-from factmill.tables import FACT
-from factmill.tables.lookup import is_among
+from factmill.tables import FACT, PAIR
+from factmill.tables.lookup import is_among, matches
 
 RDF_SUFFIXES = {".nt", ".nq", ".ttl", ".trig", ".n3", ".rdf", ".owl", ".xml", ".jsonld"}
 
@@ -56,6 +58,9 @@ _MACHINERY = re.compile(
 )
 """The IRIs of a schema's declarations, and of Wikidata's statement nodes."""
 
+_VOCABULARY_HOSTS = r"https?://(wikiba\.se|www\.wikidata\.org|www\.w3\.org)/"
+"""How every IRI of `_MACHINERY` starts."""
+
 _LINK_PROPERTIES = re.compile(
     "|".join(
         [
@@ -93,8 +98,30 @@ def read_rdf(file: File) -> Graph:
     )
 
 
-def graph_of(statements: Iterable[Statement], language: str) -> Graph:
-    """The facts and attributes among RDF's statements, with a count of what is neither."""
+def are_plain_facts(triples: pd.DataFrame) -> NDArray[np.bool_]:
+    """Which triples of IRIs `graph_of` would surely keep as facts. It need not see those."""
+    relations = triples["relation"].drop_duplicates()
+    patterns = (_MACHINERY, _LINK_PROPERTIES, _SITE_LINK)
+    special = [
+        it for it in relations if it in _TYPE_PROPERTIES or any(p.match(it) for p in patterns)
+    ]
+    claims = is_among(triples["relation"], relations[relations.str.match(_WIKIDATA_CLAIM.pattern)])
+    plain = ~triples["relation"].isin(special).to_numpy()
+    for end in PAIR:
+        is_other = ~claims & ~triples[end].str.match(_VOCABULARY_HOSTS).to_numpy(bool)
+        if not is_other.all():
+            is_other |= matches(triples[end], _WIKIDATA_ITEM.pattern)
+        plain &= is_other
+    return plain
+
+
+def graph_of(
+    statements: Iterable[Statement], language: str, plain: pd.DataFrame | None = None
+) -> Graph:
+    """The facts and attributes among RDF's statements, with a count of what is neither.
+
+    `plain` has more facts of the same graph, which `are_plain_facts` has picked.
+    """
     facts, typings, texts, site_links = [], [], [], set()
     left_out: Counter[str] = Counter()
     for statement in statements:
@@ -116,7 +143,7 @@ def graph_of(statements: Iterable[Statement], language: str) -> Graph:
             rank = (fit, _PREFERENCE[predicate])
             texts.append((rank, subject, _TEXT_PROPERTIES[predicate], value.strip()))
     attributes = pd.DataFrame([row[1:] for row in sorted(texts)], columns=ATTRIBUTES, dtype="str")
-    triples = pd.DataFrame(facts, columns=FACT, dtype="str")
+    triples = pd.concat([plain, pd.DataFrame(facts, columns=FACT, dtype="str")], ignore_index=True)
     attributes = _with_types(attributes, typings, triples)
     pages = pd.Series(list(site_links), dtype="str")
     return Graph(triples, attributes[~is_among(attributes["id"], pages)], left_out)
@@ -188,6 +215,7 @@ def _with_types(
     types = attributes_of(typed["id"], "types", typed["class"].map(classes))
     # Wikidata labels the entity of a property, and states facts with its direct claim.
     ids = attributes["id"].str.replace(_DIRECT_CLAIM.pattern, r"\1prop/direct/\2", regex=True)
-    in_facts = is_among(ids, pd.concat([triples[role] for role in FACT]))
     is_schema = (ids != attributes["id"]) | ids.isin(classes.index)
+    used = pd.concat([triples[role][is_among(triples[role], ids[is_schema])] for role in FACT])
+    in_facts = is_among(ids, used)
     return pd.concat([attributes.assign(id=ids)[in_facts | ~is_schema], types])

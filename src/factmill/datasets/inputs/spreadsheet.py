@@ -47,9 +47,10 @@ def read_columns(
     required: Sequence[str],
     optional: Sequence[str] = (),
     options: IngestionOptions | None = None,
+    is_header: HeaderTest | None = None,
 ) -> pd.DataFrame:
     """The named columns of a file's tables, with each row's `place` for messages."""
-    tables = headed(read_tables(File.at(filepath, options), has_columns(required)))
+    tables = headed(read_tables(File.at(filepath, options), is_header or has_columns(required)))
     return pd.concat(
         [
             table.select(required, optional).assign(
@@ -90,12 +91,18 @@ def _under_header(file: File, cells: pd.DataFrame, is_header: HeaderTest) -> Tab
         # Below two rows of its own shape, a row of words such as "source" is one more of them.
         if is_header(row) and not (at > 1 and (filled[at - 2 : at] == filled[at]).all()):
             below = cells.iloc[at + 1 :]
-            below = below[(below != row).any(axis=1)]  # files that were joined repeat their header
-            return Table(file, row, below, int(cells.index[at]))
-    wide = (cells != "").sum(axis=1).gt(1).cummax()
-    cells = cells[wide] if wide.any() else cells
-    used = cells.loc[:, (cells != "").any()]
-    return Table(file, [], used.set_axis(range(used.shape[1]), axis=1))
+            differs = (below != row).any(axis=1)  # files that were joined repeat their header
+            below = below if differs.all() else below[differs]
+            return _numbered(file, row, below, int(cells.index[at]))
+    is_filled = (cells != "").to_numpy(bool)
+    start = int((is_filled.sum(axis=1) > 1).argmax()) if len(cells) else 0
+    return _numbered(file, [], cells.iloc[start:, is_filled[start:].any(axis=0)])
+
+
+def _numbered(file: File, header: Sequence[str], cells: pd.DataFrame, line: int = 1) -> Table:
+    """The table of `cells` whose columns go by their numbers in the file."""
+    renumbered = cells.set_axis(range(cells.shape[1]), axis=1)
+    return Table(file, header, renumbered, line, cells.columns.tolist())
 
 
 def parquet_batches(file: File) -> Iterator[Table]:
@@ -126,33 +133,48 @@ def _as_text(column: pa.Array) -> pd.Series:
 
 
 def _batches(rows: Iterable[Row]) -> Iterator[_Rows]:
+    """The rows in Arrow. No row's list is kept: so many would keep the garbage collector busy."""
     rows = iter(rows)
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        lines, cells = zip(*batch, strict=True)
-        yield np.array(lines), pa.array(cells, pa.large_list(pa.large_string()))
+    while True:
+        lines, ends = [], [0]
+        cells: list[str] = []
+        for line, row in islice(rows, _ROWS_AT_ONCE):
+            cells += row
+            lines.append(line)
+            ends.append(len(cells))
+        if not lines:
+            return
+        texts = pa.array(cells, pa.large_string())
+        yield np.array(lines), pa.LargeListArray.from_arrays(np.array(ends), texts)
 
 
 def _grid(file: File, rows: Iterable[_Rows]) -> pd.DataFrame:
-    """The rows and columns that hold anything. Empty cells cost nothing until then."""
-    batches = []
-    for lines, lists in rows:
-        texts, owners = pc.utf8_trim_whitespace(lists.values), lists.value_parent_indices()
-        places = np.arange(len(texts)) - np.asarray(lists.offsets)[owners]
-        found = pa.table({"line": lines[owners], "column": places, "text": texts})
-        batches.append(found.filter(pc.not_equal(texts, "")))
-    if not sum(map(len, batches)):
+    """The rows and columns that hold anything, by number. Empty cells cost nothing until then."""
+    texts, lines, places = [], [], []
+    for numbers, lists in rows:
+        cells, offsets = pc.utf8_trim_whitespace(lists.values), np.asarray(lists.offsets)
+        is_filled = pc.not_equal(cells, "")
+        found = np.flatnonzero(np.asarray(is_filled))
+        owners = np.asarray(lists.value_parent_indices())[found]
+        texts.append(cells.filter(is_filled))
+        lines.append(numbers[owners])
+        places.append(found - offsets[owners] + 1)
+    if not (size := sum(map(len, texts))):
         return pd.DataFrame(dtype="str")
-    filled = pa.concat_tables(batches)
-    (row, lines), (column, used) = (
-        pd.factorize(filled[axis].to_numpy(), sort=True) for axis in ("line", "column")
-    )
-    _refuse_sparse(file, len(lines), len(used), len(filled))
-    sources = np.full((len(used), len(lines)), len(filled))
-    sources[column, row] = np.arange(len(filled))
-    texts = pa.concat_arrays([*filled["text"].chunks, pa.array([""], pa.large_string())])
-    return pd.DataFrame(
-        {at: pd.array(texts.take(source), "str") for at, source in enumerate(sources)}, lines
-    )
+    (row, used_lines), (column, used_places) = _ranks(lines), _ranks(places)
+    _refuse_sparse(file, len(used_lines), len(used_places), size)
+    sources = np.full((len(used_places), len(used_lines)), size)
+    sources[column, row] = np.arange(size)
+    filled = pa.concat_arrays([*texts, pa.array([""], pa.large_string())])
+    columns = (pd.array(filled.take(source), "str") for source in sources)
+    return pd.DataFrame(dict(zip(used_places.tolist(), columns, strict=True)), used_lines)
+
+
+def _ranks(batches: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """Each number's place among the distinct ones, and those in order."""
+    numbers = np.concatenate(batches)
+    is_used = np.bincount(numbers) > 0
+    return (is_used.cumsum() - 1)[numbers], np.flatnonzero(is_used)
 
 
 def _refuse_sparse(file: File, rows: int, columns: int, filled: int) -> None:
@@ -228,7 +250,11 @@ def _split(file: File, text: str, delimiter: str) -> Iterable[_Rows]:
     # Spreadsheets quote the cells of a TSV file, but most programs write them as they are.
     if '"' not in text or (delimiter == "\t" and '"' in _QUOTED_CELL.sub("", text)):
         lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").values
-        return [(np.arange(len(lines)) + 1, pc.split_pattern(lines, delimiter))]
+        return (
+            (np.arange(len(some)) + start + 1, pc.split_pattern(some, delimiter))
+            for start in range(0, len(lines), _ROWS_AT_ONCE)
+            for some in [lines[start : start + _ROWS_AT_ONCE]]
+        )
     return _batches(_quoted_rows(file, text.split("\n"), delimiter))
 
 
