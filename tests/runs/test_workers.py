@@ -41,12 +41,12 @@ def set_threads():
 
 
 @given(st.integers(2, 100), st.integers(2, 128))
-def test_a_crew_has_no_idle_worker_and_no_threads_beyond_the_cores(tasks, cores):
+def test_a_plan_has_no_idle_worker_and_no_threads_beyond_the_cores(tasks, cores):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OMP_NUM_THREADS", str(cores))
-        crew = WorkerPlan.of(tasks)
-    assert min(tasks, cores, MOST_WORKERS) <= crew.workers <= min(tasks, MOST_WORKERS)
-    assert crew.threads == 1 or crew.workers * crew.threads <= cores
+        plan = WorkerPlan.of(tasks)
+    assert min(tasks, cores, MOST_WORKERS) <= plan.workers <= min(tasks, MOST_WORKERS)
+    assert plan.threads == 1 or plan.workers * plan.threads <= cores
 
 
 def test_results_keep_their_order_and_inputs_are_not_copied(two_cores):

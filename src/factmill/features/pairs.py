@@ -43,10 +43,6 @@ class EncodedPairs:
         """One of the arrays that `encode_text` lists, for these `rows`."""
         return take(self.text, name, self.places[rows])
 
-    def entities_of(self, rows: Ints) -> EntityFeatures:
-        """What is known of the head and the tail of each row."""
-        return self.entities[self.column("pair", rows)]
-
     def tokens(self, windows: Ints) -> tuple[Ints, Ints]:
         """The tokens of `windows` [W, 4], each between its edges, and where each one starts."""
         lengths = windows[:, 1::2] - windows[:, ::2]

@@ -72,3 +72,12 @@ def test_support_is_blind_to_types(make_reader, make_bags):
     typed, untyped = reader(batch), reader(batch._replace(types=batch.types * 0))
     assert torch.equal(reader.support(typed), reader.support(untyped))
     assert not torch.allclose(typed.logits, untyped.logits)
+
+
+def test_rows_that_share_a_context_score_as_they_do_alone(make_reader, make_bags):
+    reader, _ = make_reader()
+    bags, rows = make_bags([150, 150], reader.options), np.arange(300)
+    batch = Batch.of(bags, rows, shared=False)
+    alone = [reader(Batch.of(bags, row, shared=False)).logits for row in rows[:, None]]
+    assert 2 < len(batch.names) < len(rows)
+    torch.testing.assert_close(reader(batch).logits, torch.cat(alone))

@@ -8,6 +8,7 @@ from factmill.corpus.tokens import HEAD, TAIL, UNKNOWN
 from factmill.models.reader import convolution, dynamic
 from factmill.models.reader.batch import Batch
 from factmill.models.reader.convolution import FARTHEST
+from factmill.models.reader.dynamic import Context
 from factmill.models.reader.heads import RowLogits
 from factmill.models.tensors import dropout
 
@@ -106,7 +107,7 @@ def test_generated_weights(make_reader, at_once, monkeypatch):
             rows.append(own + generator.from_context(context) + generator.from_name(name))
         hidden = (graph @ torch.stack(rows) @ generator.first_layer.weight.T).relu()
         plain.append(graph @ hidden @ generator.second_layer.weight @ sentence)
-    fast = generator(sentences, contexts)
+    fast = generator(sentences, Context(contexts.flip(0), torch.arange(5).flip(0)))
     assert_same_values_and_gradients(fast, torch.stack(plain), list(generator.parameters()))
 
 

@@ -27,19 +27,20 @@ def first_row(cells: pd.DataFrame) -> Literal["header", "data", "either"]:
     >>> first_row(pd.DataFrame([["Q2", "aspirin"], ["Q1", "Ada"]]))
     'data'
     """
-    cells = cells.set_axis(range(cells.shape[1]), axis=1)
+    columns = range(cells.shape[1])
+    cells = cells.set_axis(columns, axis=1)
     first = cells.iloc[0]
     # Files that were joined repeat their header.
     rest = cells[(cells != first).any(axis=1)]
-    leading = cells.columns[:-1] if len(first) > 1 else cells.columns
+    leading = columns[:-1] or columns
     if any((rest[at] == first[at]).any() for at in leading):
         return "data"
     if sum(map(is_general, first)) >= min(2, len(first)):
         return "header"
     some = sample(rest)
-    if rest.empty or any(_continues_codes(first[at], some[at]) for at in cells):
+    if rest.empty or any(_continues_codes(first[at], some[at]) for at in columns):
         return "data"
-    if any(is_among(rest[at], first[first != ""]).any() for at in cells):
+    if any(is_among(rest[at], first[first != ""]).any() for at in columns):
         return "data"
     is_alike = (_styles(first)[at] in _styles(some[at]) for at in leading)
     return "either" if all(is_alike) else "header"

@@ -96,13 +96,13 @@ def _under_header(file: File, cells: pd.DataFrame, is_header: HeaderTest) -> Tab
             return _numbered(file, row, below, int(cells.index[at]))
     is_filled = (cells != "").to_numpy(bool)
     start = int((is_filled.sum(axis=1) > 1).argmax()) if len(cells) else 0
-    return _numbered(file, [], cells.iloc[start:, is_filled[start:].any(axis=0)])
+    return _numbered(file, [], cells[cells.columns[is_filled[start:].any(axis=0)]].iloc[start:])
 
 
 def _numbered(file: File, header: Sequence[str], cells: pd.DataFrame, line: int = 1) -> Table:
     """The table of `cells` whose columns go by their numbers in the file."""
     renumbered = cells.set_axis(range(cells.shape[1]), axis=1)
-    return Table(file, header, renumbered, line, cells.columns.tolist())
+    return Table(file, header, renumbered, line, list(map(int, cells.columns)))
 
 
 def parquet_batches(file: File) -> Iterator[Table]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from torch import Tensor
 
 from factmill.core.segments import Ints
@@ -21,10 +22,14 @@ class Batch(NamedTuple):
     """[N] Each row's window. Rows share one only where the encoder can."""
     spans: Tensor
     """[N, 4] Where the head starts and ends in `tokens`, then the tail."""
+    pair: Tensor
+    """[N] Each row's pair among P. A pair counts once for each way in which its names are spelt."""
+    names: Tensor
+    """[P, 4] The `spans` of each pair's first row."""
     types: Tensor
-    """[N, 2, most types] The head's and the tail's types; 0 fills up."""
+    """[P, 2, most types] The head's and the tail's types; 0 fills up."""
     profiles: Tensor
-    """[N, 2, any] Their profiles' vectors."""
+    """[P, 2, any] Their profiles' vectors."""
 
     @classmethod
     def of(cls, encoded: EncodedPairs, rows: Ints, *, shared: bool) -> Self:
@@ -34,6 +39,17 @@ class Batch(NamedTuple):
             windows, window = np.unique(windows, axis=0, return_inverse=True)
         tokens, bounds = encoded.tokens(windows)
         spans = encoded.column("spans", rows) + bounds[window, None] + 1
-        entities = encoded.entities_of(rows)
-        arrays = (tokens, bounds, window, spans, entities.types.astype(np.int64), entities.profiles)
-        return cls(*map(tensor, arrays))
+        pairs = encoded.column("pair", rows)
+        first, pair = _spellings(pairs, tokens, spans)
+        entities = encoded.entities[pairs[first]]
+        of_pairs = (spans[first], entities.types.astype(np.int64), entities.profiles)
+        return cls(*map(tensor, (tokens, bounds, window, spans, pair, *of_pairs)))
+
+
+def _spellings(pairs: Ints, tokens: Ints, spans: Ints) -> tuple[Ints, Ints]:
+    """The first row with each pair and words in its two names, and each row's place among those."""
+    sums = pd.util.hash_array(tokens).cumsum()[spans - 1]
+    heads, tails = (sums[:, 1::2] - sums[:, ::2]).T
+    keys = pd.util.hash_array(heads + pairs.astype(np.uint64)) + tails
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    return first, place

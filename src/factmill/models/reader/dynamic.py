@@ -1,10 +1,26 @@
 """DNNRE's dynamic parameters (Equations 4 to 9 of its paper)."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
 EMBEDDING_SIZE = 50
 _CELLS_IN_CACHE = 1 << 20
+
+
+class Context(NamedTuple):
+    """What is known of the two entities in N rows, which the rows of a pair share."""
+
+    vectors: Tensor
+    """[P, any]"""
+    pair: Tensor
+    """[N] Each row's place among the `vectors`."""
+
+    def through(self, layer: nn.Module) -> Tensor:
+        """[N, any]: what `layer` makes of each row's context."""
+        outputs: Tensor = layer(self.vectors)
+        return outputs.index_select(0, self.pair)
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
@@ -16,7 +32,7 @@ def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
 
 
 class Generator(nn.Module):
-    """sentences [N, size], context [N, any] -> [N, C], with weights made for each pair.
+    """sentences [N, size] and their context -> [N, C], with weights made for each pair.
 
     The paper builds a [C, size] matrix for every bag. Here the first graph layer's type term is
     split off, and the sentence is projected down in place of the weights being projected up,
@@ -43,11 +59,11 @@ class Generator(nn.Module):
         self.second_layer = nn.Linear(size, width, bias=False)
         nn.init.zeros_(self.second_layer.weight)
 
-    def forward(self, sentences: Tensor, context: Tensor) -> Tensor:
+    def forward(self, sentences: Tensor, context: Context) -> Tensor:
         """Each sentence times the weights that its context gives each class."""
         classes = self.classes + self.from_name(self.name_parts(self.levels).flatten(1))
         static = self.graph @ self.first_layer(classes)  # [C, width]
-        dynamic = self.first_layer(self.from_context(context))  # [N, width]
+        dynamic = self.first_layer(context.through(self.from_context))  # [N, width]
         reach = self.graph.sum(dim=1, keepdim=True)  # [C, 1]
         # A positive factor passes through the ReLU, so it is left to the small last product.
         static = (static / reach).T.contiguous()  # [width, C]
@@ -62,7 +78,7 @@ class Generator(nn.Module):
 
 
 class ClassWeights(nn.Module):
-    """sentences [N, size], context [N, any] -> [N, C]: static weights, plus a generator's.
+    """sentences [N, size] and their context -> [N, C]: static weights, plus a generator's.
 
     The static part keeps each class's own weights at full width, so the generator can be narrow.
     """
@@ -71,7 +87,7 @@ class ClassWeights(nn.Module):
         super().__init__()
         self.static, self.generator = nn.Linear(size, classes), generator
 
-    def forward(self, sentences: Tensor, context: Tensor) -> Tensor:
+    def forward(self, sentences: Tensor, context: Context) -> Tensor:
         """Each sentence times each class's weights."""
         products: Tensor = self.static(sentences)
         if self.generator:

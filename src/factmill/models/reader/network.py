@@ -12,7 +12,13 @@ from factmill.features.text import LONGEST_NAME
 from factmill.models.config import ReaderConfig
 from factmill.models.reader.batch import Batch
 from factmill.models.reader.convolution import Convolution, PiecewiseConvolution
-from factmill.models.reader.dynamic import EMBEDDING_SIZE, ClassWeights, Generator, two_layers
+from factmill.models.reader.dynamic import (
+    EMBEDDING_SIZE,
+    ClassWeights,
+    Context,
+    Generator,
+    two_layers,
+)
 from factmill.models.reader.heads import HEADS, RowLogits, softmax_under_each_class, sum_by_bag
 from factmill.models.reader.transformer import Transformer
 from factmill.models.tensors import dropout, hide_some
@@ -83,7 +89,7 @@ class Reader(nn.Module):
         dropped = dropout(sentences, self.options.dropout) if self.training else sentences
         logits = self.classifier(dropped, context)
         if self.bias:
-            logits = logits + self.bias(context)
+            logits = logits + context.through(self.bias)
         if self.attention:
             attention = self.attention(sentences, context)
         else:
@@ -108,18 +114,18 @@ class Reader(nn.Module):
             return row_logits.wording.sigmoid()
         return row_logits.wording.softmax(dim=1)[:, : self.relations]
 
-    def _context(self, batch: Batch) -> Tensor:
-        """[N, any]: the head's mean type vector, profile and masked name, then the tail's."""
+    def _context(self, batch: Batch) -> Context:
+        """The head's mean type vector, profile and masked name, then the tail's."""
         identity = [batch.profiles] if self.options.profiles else []
         if self.names:
-            starts, ends = batch.spans.reshape(-1, 2, 1).unbind(dim=1)
+            starts, ends = batch.names.reshape(-1, 2, 1).unbind(dim=1)
             places = starts + torch.arange(LONGEST_NAME, device=starts.device)
             words = batch.tokens[places.minimum(ends - 1)].masked_fill(places >= ends, EDGE)
             identity.append(self.names(words).unflatten(0, (-1, 2)))
         if self.training:
             identity = [hide_some(part, self.options.name_dropout) for part in identity]
         types = self.types(batch.types.flatten(0, 1)).unflatten(0, (-1, 2))
-        return torch.cat([types, *identity], dim=2).flatten(1)
+        return Context(torch.cat([types, *identity], dim=2).flatten(1), batch.pair)
 
 
 def _classes(config: ReaderConfig) -> tuple[Tensor, Tensor]:
