@@ -96,7 +96,7 @@ def _under_header(file: File, cells: pd.DataFrame, is_header: HeaderTest) -> Tab
             return _numbered(file, row, below, int(cells.index[at]))
     is_filled = (cells != "").to_numpy(bool)
     start = int((is_filled.sum(axis=1) > 1).argmax()) if len(cells) else 0
-    return _numbered(file, [], cells[cells.columns[is_filled[start:].any(axis=0)]].iloc[start:])
+    return _numbered(file, [], cells.iloc[start:, np.flatnonzero(is_filled[start:].any(axis=0))])
 
 
 def _numbered(file: File, header: Sequence[str], cells: pd.DataFrame, line: int = 1) -> Table:
