@@ -1,17 +1,18 @@
-"""Test figures on the labelled data sets, and what each part of the default model adds."""
+"""Test figures on the labelled data sets, and what each part of `fast` adds."""
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from benchmarks.commands import factmill, labelled, parser, show, wiki_freebase
+from benchmarks.commands import FAST, factmill, labelled, parser, show, wiki_freebase
 
 VARIANTS: dict[str, dict[str, object]] = {
     "default": {},
-    "no-types": {"training.types": False},
-    "no-affinity": {"training.affinity": False},
-    "no-constraint": {"training.constraint": "none"},
-    "no-prior": {"training.prior": False},
+    "fast": FAST,
+    "no-types": FAST | {"training.types": False},
+    "no-affinity": FAST | {"training.affinity": False},
+    "no-constraint": FAST | {"training.constraint": "none"},
+    "no-prior": FAST | {"training.prior": False},
     "apcnn": {"preset": "apcnn"},
     "dnnre": {"preset": "dnnre"},
     "transformer": {"preset": "transformer"},

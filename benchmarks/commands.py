@@ -17,6 +17,7 @@ import pandas as pd
 import psutil
 
 ROOT = Path(__file__).parents[1]
+FAST: dict[str, object] = {"preset": "fast"}
 
 
 @dataclass(frozen=True)

@@ -23,21 +23,22 @@ def main() -> None:
     """Run the main job on what is left of the KB."""
     options = parser(__doc__)
     options.add_argument("--seed", type=int, default=0, help="chooses the hidden pairs")
+    options.add_argument("--preset", default="default")
     given = options.parse_args()
-    inputs, workdir = wiki_freebase(given.data), given.work / f"hidden-{given.seed}"
+    inputs, workdir = wiki_freebase(given.data), given.work / f"hidden-{given.preset}-{given.seed}"
     targets = inputs["relations"].read_text().split()
     kept, hidden = hide(pd.read_csv(inputs["triples"], sep="\t"), targets, given.seed)
     left = given.work / f"triples-{given.seed}.tsv"
     given.work.mkdir(parents=True, exist_ok=True)
     kept.to_csv(left, sep="\t", index=False)
 
-    print(factmill(workdir, inputs | {"triples": left}).said)
+    print(factmill(workdir, inputs | {"triples": left, "preset": given.preset}).said)
     facts = pd.read_parquet(workdir / "08_reporting" / "facts.parquet")
     rules = pd.read_parquet(workdir / "04_feature" / "rules.parquet")
     broken = violations(facts.loc[facts["accepted"], FACT], rules, kept)
     found = {
         f"hidden in first {FIRST} by {column}": len(facts.nlargest(FIRST, column).merge(hidden))
-        for column in ("probability", "text_probability")
+        for column in ("kb_probability", "text_probability")
     }
     show([found | {"hard violations": broken.loc[broken["hard"], "count"].sum()}])
 

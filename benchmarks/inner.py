@@ -46,7 +46,9 @@ def scoring_seconds(workdir: Path) -> float:
     bags = bags.query("split == 'test'")
     given = vars(catalog.load("trained_model")) | {
         "passages": PartitionedTable.of(passages[passages["passage"].isin(bags["passage"])]),
+        "mentions": PartitionedTable.of(catalog.load("mentions").concat()),
         "bags": PartitionedTable.of(bags),
+        "new_types": catalog.load("new_types"),
         "pairs": catalog.load("pairs").query("split == 'test'").reset_index(drop=True),
     }
     started = time.perf_counter()
@@ -68,6 +70,7 @@ def decoding_seconds(workdir: Path, count: int) -> float:
     if len(candidates) < count:
         raise ValueError(f"only {len(candidates)} distinct candidates could be drawn")
     candidates["probability"] = random.uniform(DecodingOptions().threshold, 1, count)
+    candidates["stated"] = True
     names = ("triples", "rules", "reviews", "entities", "relation_names")
     tables = [catalog.load(name) for name in names]
     started = time.perf_counter()

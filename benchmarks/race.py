@@ -9,12 +9,12 @@ from typing import Self
 import pandas as pd
 
 from benchmarks import inner, peer_setup
-from benchmarks.commands import ROOT, Cost, factmill, labelled, run
+from benchmarks.commands import FAST, ROOT, Cost, factmill, labelled, run
 from factmill.corpus.tokens import split_words
 
 Row = dict[str, object]
 
-ONE_EPOCH = {"training.epochs": 1, "training.prior_epochs": 1}
+ONE_EPOCH = FAST | {"training.epochs": 1, "training.prior_epochs": 1}
 DENSE_OPERATIONS = 3 * 2 * 230 * 180
 """What a token costs a plain convolution, forwards and backwards."""
 
@@ -34,7 +34,7 @@ class Ours:
     dnnre_epoch: float
     scoring: float
     to_model: float
-    """From files to a saved `default` of one epoch, less word vectors, prior and combiner."""
+    """From files to a saved `fast` of one epoch, less word vectors, prior and combiner."""
     reader_ap: float
     """The validation AP of that model's reader alone."""
     gigabytes: float
@@ -53,20 +53,20 @@ class Ours:
         training = factmill(work / "apcnn", {"force": True}, "training")
         constrained = {"preset": "dnnre", "training.constraint": "semantic"}
         factmill(work / "dnnre", paper | constrained, "benchmark")
-        quick = factmill(work / "default", once, "benchmark", "--to-nodes", "train_readers")
+        quick = factmill(work / "fast", once, "benchmark", "--to-nodes", "train_readers")
         vectors = factmill(
-            work / "default", {"force": True}, "benchmark", "--nodes", "train_word_vectors"
+            work / "fast", {"force": True}, "benchmark", "--nodes", "train_word_vectors"
         )
-        apcnn, dnnre, default = (
+        apcnn, dnnre, fast = (
             inner.catalog_of(work / name).load("reader_history")
-            for name in ("apcnn", "dnnre", "default")
+            for name in ("apcnn", "dnnre", "fast")
         )
         return cls(
             epoch=apcnn["seconds"][0],
             dnnre_epoch=dnnre["seconds"][0],
             scoring=inner.scoring_seconds(work / "apcnn"),
             to_model=quick.seconds - vectors.stages["training"],
-            reader_ap=default["validation_ap"][0],
+            reader_ap=fast["validation_ap"][0],
             gigabytes=training.gigabytes,
             main_job=main_job.seconds,
             decoding=inner.decoding_seconds(work / "wiki", 10**6),

@@ -7,7 +7,7 @@ import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from benchmarks.commands import Cost, factmill, parser, show, wiki_freebase
+from benchmarks.commands import FAST, Cost, factmill, parser, show, wiki_freebase
 from benchmarks.race import ONE_EPOCH, PEER_SETTINGS, race
 from benchmarks.shapes import SHAPES
 
@@ -18,9 +18,9 @@ def pipelines(data: Path, work: Path) -> dict[str, Cost]:
     new_text = {"model": demo, "corpus": demo / "01_raw" / "demo" / "corpus"}
     articles = {"model": wiki, "corpus": wiki_freebase(data)["corpus"]}
     return {
-        "demo": factmill(demo, {}),
+        "demo": factmill(demo, FAST),
         "demo, predict": factmill(work / "demo-predict", new_text, "predict"),
-        "wiki-freebase": factmill(wiki, wiki_freebase(data)),
+        "wiki-freebase": factmill(wiki, wiki_freebase(data) | FAST),
         "  unchanged": factmill(wiki, {}),
         "  new threshold": factmill(wiki, {"decoding.threshold": 0.7}),
         "  predict": factmill(work / "wiki-predict", articles, "predict"),
@@ -30,13 +30,13 @@ def pipelines(data: Path, work: Path) -> dict[str, Cost]:
 def shape(given: Namespace, name: str) -> Cost:
     """The main job on a made-up input.
 
-    The larger corpus has the default settings, as wiki-freebase does. The others have one epoch,
+    The larger corpus has the settings of `fast`, as wiki-freebase does. The others have one epoch,
     since more would only multiply their time.
     """
     folder = given.work / "shapes" / name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    settings = {} if name == "ten-corpora" else ONE_EPOCH
+    settings = FAST if name == "ten-corpora" else ONE_EPOCH
     return factmill(folder / "work", SHAPES[name](given.data, folder) | settings)
 
 

@@ -63,13 +63,13 @@ def factmill_run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo_workdir(tmp_path_factory, factmill_run):
-    """A finished run of the demo with the default settings. Copy it before changing it."""
+    """A finished run of the demo with `preset=fast`. Copy it before changing it."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     workdir = shared / "demo"
     with FileLock(shared / "demo.lock"):
         if not (workdir / "mlflow.db").exists():
-            done = factmill_run("--params", f"workdir={workdir}")
+            done = factmill_run("--params", f"workdir={workdir},preset=fast")
             assert done.returncode == 0, done.stdout + done.stderr
     return workdir
 
@@ -109,6 +109,7 @@ def small_job(tmp_path_factory):
             (folder / "corpus" / Path(name).name).write_bytes(content)
     inputs = {"corpus": "corpus", "triples": "triples.tsv", "entities": "entities.tsv"}
     return {name: folder / file for name, file in inputs.items()} | {
+        "preset": "fast",
         "training.epochs": 2,
         "training.prior_epochs": 1,
         "training.filters": 16,

@@ -23,7 +23,9 @@ def test_the_main_jobs_commands_and_code_run(mill, small_job, tmp_path, monkeypa
         shutil.copytree(small_job["corpus"], folder)
     shutil.copy(small_job["triples"], "kb.tsv")
     shutil.copy(small_job["entities"], "entities.tsv")
-    small = {name: value for name, value in small_job.items() if name.startswith("training.")}
+    small = {
+        name: value for name, value in small_job.items() if name.startswith(("training.", "preset"))
+    }
 
     for page in ("README.md", "docs/pipelines.md", "docs/predict.md"):
         for command in "".join(blocks(page, "sh")).splitlines():

@@ -45,3 +45,21 @@ coverage:
   filepath: ${param:workdir}/03_primary/coverage.parquet
   schema: COUNTS
   metadata: {kedro-viz: {layer: primary}}
+
+pairing:
+  type: factmill.datasets.stored.sections.SectionDataset
+  filepath: ${param:workdir}/03_primary/pairing.json
+  schema: Pairing
+  metadata: {kedro-viz: {layer: primary}}
+
+units:
+  type: factmill.datasets.stored.table.TableDataset
+  filepath: ${param:workdir}/03_primary/units.parquet
+  schema: UNITS
+  metadata: {kedro-viz: {layer: primary}}
+
+listed_pairs:
+  type: factmill.datasets.stored.table.TableDataset
+  filepath: ${param:workdir}/03_primary/listed_pairs.parquet
+  schema: PAIRS
+  metadata: {kedro-viz: {layer: primary}}

@@ -38,3 +38,37 @@ mentions:
   filepath: ${param:workdir}/03_primary/mentions.parquet
   schema: MENTIONS
   metadata: {kedro-viz: {layer: primary}}
+
+teacher_sample:
+  type: factmill.datasets.stored.table.TableDataset
+  filepath: ${param:workdir}/02_intermediate/teacher_sample.parquet
+  schema: SENTENCES
+  metadata: {kedro-viz: {layer: primary}}
+
+teacher_tags:
+  type: factmill.datasets.stored.table.TableDataset
+  filepath: ${param:workdir}/02_intermediate/teacher_tags.parquet
+  schema: TAGS
+  metadata: {kedro-viz: {layer: primary}}
+
+teacher_tokens:
+  type: factmill.datasets.stored.artifact.ArtifactDataset
+  filepath: ${param:workdir}/02_intermediate/teacher_tokens
+  metadata: {kedro-viz: {layer: primary}}
+
+tagger:
+  type: factmill.datasets.stored.artifact.ArtifactDataset
+  filepath: ${param:workdir}/06_models/tagger
+  metadata: {kedro-viz: {layer: primary}}
+
+tags:
+  type: factmill.datasets.stored.table.PartitionedDataset
+  filepath: ${param:workdir}/02_intermediate/tags.parquet
+  schema: TAGS
+  metadata: {kedro-viz: {layer: primary}}
+
+found_entities:
+  type: factmill.datasets.stored.table.TableDataset
+  filepath: ${param:workdir}/03_primary/found_entities.parquet
+  schema: NEW_ENTITIES
+  metadata: {kedro-viz: {layer: primary}}

@@ -24,3 +24,9 @@ exports:
   type: factmill.datasets.exports.ExportsDataset
   filepath: ${param:workdir}/08_reporting/exports
   metadata: {kedro-viz: {layer: reporting}}
+
+new_entities:
+  type: factmill.datasets.stored.table.TableDataset
+  filepath: ${param:workdir}/08_reporting/new_entities.parquet
+  schema: NEW_ENTITIES
+  metadata: {kedro-viz: {layer: reporting}}

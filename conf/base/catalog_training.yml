@@ -142,3 +142,14 @@ test_scores:
   filepath: ${param:workdir}/07_model_output/test_scores.parquet
   schema: TEST_SCORES
   metadata: {kedro-viz: {layer: model_output}}
+
+stated_calibration:
+  type: factmill.datasets.stored.sections.SectionDataset
+  filepath: ${param:workdir}/06_models/stated_calibration.json
+  schema: StatedCalibration
+  metadata: {kedro-viz: {layer: model_output}}
+
+row_scores:
+  type: factmill.datasets.stored.shards.ShardsDataset
+  filepath: ${param:workdir}/07_model_output/row_scores
+  metadata: {kedro-viz: {layer: model_output}}

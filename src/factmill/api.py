@@ -43,7 +43,7 @@ class Model:
         if threshold is not None:
             options = DecodingOptions.model_validate(dict(options, threshold=threshold))
         given = {"documents": PartitionedTable.of(documents_of(texts)), "params:decoding": options}
-        made = compute(self._pipeline, self._ready | given, "facts", "sentence_support")
+        made = compute(self._pipeline, self._ready | given, "facts", "evidence")
         facts: pd.DataFrame = made["facts"]
-        best = made["sentence_support"].query("rank == 1")[[*FACT, "sentence", "document"]]
+        best = made["evidence"].query("rank == 1")[[*FACT, "sentence", "document"]]
         return facts.merge(best.astype({"document": int}), on=FACT)

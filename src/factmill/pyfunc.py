@@ -10,6 +10,7 @@ from factmill.core.errors import FactmillError
 from factmill.datasets.inputs.texts import Texts
 from factmill.datasets.stored.model import ModelDataset
 from factmill.decoding.options import DecodingOptions
+from factmill.migration.parameters import upgrade_parameters
 
 
 @dataclass(frozen=True)
@@ -27,4 +28,5 @@ class _Predictor:
 
 def _load_pyfunc(folder: str) -> _Predictor:
     stored = ModelDataset(folder)
-    return _Predictor(Model(stored.load(), stored.decoding() or DecodingOptions()))
+    decoding = stored.decoding() or DecodingOptions(**upgrade_parameters({})["decoding"])
+    return _Predictor(Model(stored.load(), decoding))

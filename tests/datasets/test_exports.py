@@ -12,14 +12,15 @@ ADA, BORN, LONDON = "http://kb.test/Ada", "http://kb.test/born", "http://kb.test
 ODD = '=1+"2" <script>\\'
 SENTENCE = '@Ada said """hi""",\r<b>in</b>\nLondon> .'
 
+OTHER_COLUMNS = {"kb_probability": 0.5, "head_new": False, "tail_new": False, "tail_datatype": ""}
 FOUND = pd.DataFrame(
     [
         [ADA, BORN, LONDON, "Ada", "London", 0.75, 0.5, True, "", False, True, ""],
         [ODD, "likes", "http://a b", ODD, "007", 0.5, 0.5, False, "-why", False, True, ""],
         [ADA, BORN, "Oslo", "Ada", "Oslo", 0.4, 0.1, False, "", False, False, "Too low"],
     ],
-    columns=FACTS.names,
-)
+    columns=[it for it in FACTS.names if it not in OTHER_COLUMNS],
+).assign(**OTHER_COLUMNS)
 SENTENCES = pd.DataFrame(
     [
         [ADA, BORN, LONDON, 2, 0.1, "b.txt", "Second.", 0, 1, 2, 3],
@@ -105,3 +106,23 @@ def test_no_accepted_facts_give_empty_files(tmp_path):
     folder = export(tmp_path / "exports", FOUND[2:])
     assert rows(folder / "facts.csv") == rows(folder / "neo4j/relationships.csv") == []
     assert len(load(folder)) == 0
+
+
+def test_a_value_is_a_typed_literal_and_no_entity_of_the_same_id(tmp_path):
+    found = FOUND[:2].assign(
+        head=[ADA, "1815"], head_name="A", head_new=[False, True], relation=BORN
+    )
+    found = found.assign(
+        tail=["1815", "-4.5"], tail_name=["1815", "-4.5"], tail_datatype=["gYear", "decimal"]
+    )
+    folder = export(tmp_path / "exports", found)
+    assert sorted(
+        ask(load(folder), f"SELECT ?it (DATATYPE(?it) AS ?type) {{ ?head <{BORN}> ?it }}")
+    ) == [
+        ["-4.5", PREFIXES["xsd"] + "decimal"],
+        ["1815", PREFIXES["xsd"] + "gYear"],
+    ]
+    assert [it["tail"] for it in rows(folder / "facts.csv")] == ["1815", "-4.5"]
+    labels = {it["id:ID"]: it[":LABEL"] for it in rows(folder / "neo4j/nodes.csv")}
+    assert (labels["1815"], labels["value:1815"]) == ("Entity;New", "Value")
+    assert {it[":END_ID"] for it in rows(folder / "neo4j/relationships.csv")} <= labels.keys()

@@ -26,12 +26,16 @@ def rule_table(rules):
     )
 
 
-def run(scores, rules=(), kb=(), accept=(), reject=(), **options):
+def run(scores, rules=(), kb=(), accept=(), reject=(), guess=np.nan, stated=True, **options):
     reviews = pd.concat(
         [table(accept).assign(verdict="accept"), table(reject).assign(verdict="reject")]
     )
     decisions = decode(
-        table(scores).assign(probability=np.array(list(scores.values()), dtype=float)),
+        table(scores).assign(
+            probability=np.array(list(scores.values()), dtype=float),
+            kb_probability=guess,
+            stated=stated,
+        ),
         table(kb),
         rule_table(list(rules)),
         reviews,
@@ -221,8 +225,36 @@ def test_mirror_images_of_the_kb_are_implied():
 
 
 def test_a_fact_scored_twice_is_one_candidate():
-    scores = table([LONDON, LONDON]).assign(probability=[0.2, 0.9])
+    scores = table([LONDON, LONDON]).assign(probability=[0.2, 0.9], stated=True)
     nothing = pd.DataFrame(columns=[*FACT, "verdict", "id", "name", "label"], dtype="str")
     rules = rule_table(ONE_BIRTHPLACE)
     decisions = decode(scores, table([]), rules, nothing, nothing, nothing, DecodingOptions())
     assert decisions["accepted"].tolist() == [True]
+
+
+@pytest.mark.parametrize("suggestions", [False, True])
+def test_what_only_the_graph_suggests_is_accepted_only_if_asked_for(suggestions):
+    scores = {("a", "r", "b"): 0.9, ("a", "r", "c"): 0.02, ("a", "r", "d"): 0.6}
+    decisions = run(
+        scores, guess=[0.1, 0.9, np.nan], stated=[True, False, False], suggestions=suggestions
+    )
+    assert accepted(decisions) == set(list(scores)[: 3 if suggestions else 1])
+
+
+ONE_TAIL = [("many_tails", "born", "", False, True)]
+
+
+def test_the_finest_of_the_dates_that_agree_is_accepted_and_another_clashes():
+    dates = {"1815": 0.95, "1815-12-10": 0.9, "1816-01-02": 0.6}
+    decisions = run({("ada", "born", f"date:{it}"): p for it, p in dates.items()}, ONE_TAIL)
+    assert accepted(decisions) == {("ada", "born", "date:1815-12-10")}
+    assert decisions["reason"].iloc[0] == "The same value as 1815-12-10"
+    assert "place of birth – 1815-12-10”" in decisions["reason"].iloc[2]
+
+
+def test_a_value_is_new_only_if_it_is_finer_than_the_kbs():
+    kb = [("ada", "born", "date:1815-12"), ("q1", "area", "number:1572")]
+    tails = ["date:1815", "date:1815-12-10", "date:1815-11-10"]
+    scores = {("ada", "born", it): 0.9 for it in tails} | {("q1", "area", "number:1570"): 0.9}
+    decisions = run(scores, ONE_TAIL, kb)
+    assert decisions["accepted"].droplevel([0, 1]).to_dict() == {tails[1]: True, tails[2]: False}

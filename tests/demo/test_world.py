@@ -33,7 +33,11 @@ def test_the_seed_alone_decides_the_world(world):
 def test_missing_facts_are_in_the_text_and_their_pairs_are_not_in_the_kb(world):
     triples, names = table(world, "triples.tsv"), table(world, "entities.tsv").set_index("id")
     known = set(map(frozenset, triples[["head", "tail"]].to_numpy()))
-    texts = {path.rpartition("/")[2]: text.decode() for path, text in world.files.items()}
+    texts = {
+        path.rpartition("/")[2]: text.decode()
+        for path, text in world.files.items()
+        if "register" not in path
+    }
     assert len(world.missing) > 100
     for head, _, tail in world.missing.to_numpy():
         assert {head, tail} not in known

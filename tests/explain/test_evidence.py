@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from factmill.explain.evidence import MOST_PASSAGES, STATED, best_passages
+from factmill.explain.evidence import MOST_PASSAGES, STATED, best_passages, holds_shorter
 from factmill.features.clarity import arrangements
 from factmill.features.pairs import EncodedPairs
 from factmill.tables import FACT
@@ -77,3 +77,9 @@ def test_a_run_marks_as_stated_what_its_first_sentence_supports(demo_workdir):
     born = first[first["accepted"] & first["stated"] & (first["relation"] == "born_in")]
     assert len(born) > 10
     assert born["sentence"].str.contains("(?i)born|birth|native").mean() > 0.6
+
+
+@pytest.mark.parametrize(("support", "expected"), [(0.8, [False, True, False]), (0.1, [False] * 3)])
+def test_a_run_of_sentences_gives_way_to_a_shorter_one_that_states_the_fact(support, expected):
+    runs = pd.DataFrame({"start": [10, 0, 0], "stop": [20, 20, 9], "support": [support, 0.9, 0.2]})
+    assert holds_shorter(runs.assign(pair=0, column=0, passage=0)).tolist() == expected

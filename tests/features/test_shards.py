@@ -22,6 +22,7 @@ def test_shards_change_no_row(datasets_of, small_workdir, tmp_path, monkeypatch)
     for name in ("passages", "bags"):
         table = pd.concat(given[name])
         given[name] = PartitionedTable.of(*(table[table["passage"].isin(it)] for it in cuts))
+    given["mentions"] = PartitionedTable.of(*[given["mentions"].concat()] * len(cuts))
     monkeypatch.setattr(text, "PARTITIONS_AT_ONCE", 2)
     stored = ShardsDataset(str(tmp_path / "shards"))
     stored.save(compute(pipeline, given, "encoded_text")["encoded_text"])

@@ -5,7 +5,7 @@ import pytest
 from factmill.candidates.splits import FOLDS, fold_of
 from factmill.kb.options import TypingOptions
 from factmill.kb.types import given_types
-from factmill.pipelines.entity_typing.nodes import assign_types
+from factmill.pipelines.entity_typing.nodes import assign_new_types, assign_types, find_contexts
 from factmill.tables import FACT, NO_FOLD
 from factmill.tables.partitioned import PartitionedTable
 
@@ -31,13 +31,27 @@ def text(template, named=CITIES):
     """A passage for each of the `named`, and its mention."""
     ids, start = np.arange(len(named)), template.index("{")
     passages = pd.DataFrame({"passage": ids, "text": template.format("X")}).astype({"text": "str"})
-    mentions = pd.DataFrame({"sentence": ids, "entity": named, "start": start, "end": start + 1})
+    mentions = pd.DataFrame(
+        {
+            "sentence": ids,
+            "entity": named,
+            "start": start,
+            "end": start + 1,
+            "kind": "name",
+            "type": "",
+        }
+    )
+    passages["starts"] = pd.Series([[0]] * len(ids), dtype=object)
     return PartitionedTable.of(passages), PartitionedTable.of(mentions)
 
 
 def assign(untyped, sentences=None, kb=KB, **options):
     sentences = sentences or text("{}", [])
-    return assign_types(entities(untyped), kb, *sentences, TypingOptions(**options), seed=0)
+    contexts = find_contexts(*sentences)
+    types, _, counts = assign_types(
+        entities(untyped), kb, contexts, TypingOptions(**options), seed=0
+    )
+    return types, counts
 
 
 def test_rare_types_are_dropped_and_an_entity_keeps_its_commonest():
@@ -85,3 +99,17 @@ def test_induced_types_find_the_sorts_and_mean_the_same_in_every_fold():
 def test_nothing_to_go_on_gives_no_guess(untyped):
     types, _ = assign(untyped, kb=KB[:0])
     assert set(types["source"]) <= {"given"}
+
+
+def test_a_new_entity_gets_a_type_of_the_kbs_from_its_tag():
+    named = [*IDS[:-2], "new:orlo", "new:mira"]
+    tags = {"city": "location", "firm": "organization", "new:orlo": "location"}
+    passages, (mentions,) = text("We saw {}.", named)
+    tagged = mentions.assign(type=[tags.get(sort_of(it), "person") for it in named])
+    contexts = find_contexts(passages, PartitionedTable.of(tagged))
+    _, typer, _ = assign_types(entities([]), KB, contexts, TypingOptions(), seed=0)
+    found = assign_new_types(pd.DataFrame({"id": named[-2:]}), contexts, typer)
+    assert found.groupby("id")["type"].first().to_dict() == {
+        "new:orlo": "city",
+        "new:mira": "person",
+    }

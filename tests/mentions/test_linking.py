@@ -1,10 +1,14 @@
+import re
+from itertools import groupby
+
 import pandas as pd
 import pytest
 
+from factmill.core.artifact import Artifact
 from factmill.corpus.ordinary_words import ordinary_words
-from factmill.corpus.sentences import list_sentences
 from factmill.mentions.linking import Linker
-from factmill.tables import FACT
+from factmill.pipelines.mentions.nodes import split_sentences
+from factmill.tables import FACT, RELATION_NAMES, TAGS, empty
 from factmill.tables.partitioned import PartitionedTable
 
 FRENCH = [(f"f{n}", f"Painter {n}", "", "French painter") for n in range(5)]
@@ -31,20 +35,38 @@ FACTS += [(row[0], "nationality", "france") for row in FRENCH]
 BACKGROUND = "We came later in the day to the city, and from then on took aspirin."
 
 
+def mentions_of(text, entities=ENTITIES, document="a.txt", references=True, tagged=None):
+    """Each mention's sentence, text and entity. `tagged` has a tagger's type for each name."""
+    entities = pd.DataFrame(entities, columns=["id", "name", "aliases", "description"])
+    entities = entities.assign(
+        aliases=entities["aliases"].map(str.split), types=[[]] * len(entities)
+    )
+    corpus = pd.DataFrame({"document": [document, "b.txt"], "text": [text, BACKGROUND]})
+    documents = PartitionedTable.of(corpus.assign(number=corpus.index))
+    (sentences,) = split_sentences(documents, entities, "en")
+    tags = [
+        (sentence, *found.span(), tagged[found[0]])
+        for sentence, own in zip(sentences["sentence"], sentences["text"], strict=True)
+        for found in (re.finditer("|".join(sorted(tagged, key=len)[::-1]), own) if tagged else ())
+    ]
+    tagger = Artifact({}, {"weights": None} if tagged else {})
+    facts, words = pd.DataFrame(FACTS, columns=FACT), ordinary_words(documents)
+    linker = Linker(entities, facts, empty(RELATION_NAMES), words, tagger, references)
+    found = linker(sentences, *documents, pd.DataFrame(tags, columns=TAGS.names))
+    found = found[found["document"] == document].merge(sentences[["sentence", "text"]])
+    return [(it.sentence, it.text[it.start : it.end], it.entity) for it in found.itertuples()]
+
+
 def links(text, document="a.txt", references=True):
     """The mentions, as their text and entity, of each sentence that names two entities."""
-    entities = pd.DataFrame(ENTITIES, columns=["id", "name", "aliases", "description"])
-    entities["aliases"] = entities["aliases"].map(str.split)
-    corpus = pd.DataFrame({"document": [document, "b.txt"], "text": [text, BACKGROUND]})
-    corpus["number"] = corpus.index
-    words, sentences = ordinary_words(PartitionedTable.of(corpus)), list_sentences(corpus, "en")
-    linker = Linker(entities, pd.DataFrame(FACTS, columns=FACT), words, references)
-    found = linker(sentences, corpus).merge(sentences[["sentence", "text"]])
-    return [
-        [(it.text[it.start : it.end], it.entity) for it in own.itertuples()]
-        for _, own in found.groupby("sentence")
-        if own["entity"].nunique() > 1
-    ]
+    found = groupby(mentions_of(text, ENTITIES, document, references), key=lambda it: it[0])
+    sentences = [[it[1:] for it in own] for _, own in found]
+    return [own for own in sentences if len({entity for _, entity in own}) > 1]
+
+
+def entities_in(text, names, **options):
+    known = [(name, name, "", "") for name in names]
+    return [entity for *_, entity in mentions_of(text, known, **options)]
 
 
 @pytest.mark.parametrize(
@@ -107,3 +129,89 @@ def test_references_can_be_switched_off():
     text = "Ada Lovelace wrote. She saw York. Lovelace met a French painter in Texas."
     assert len(links(text)) == 2
     assert links(text, references=False) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("HOUSE OF TARN", "House of Tarn"),
+        ("Kessel Yards", "KESSEL YARDS"),
+        ("Dorrim", "Dorrim Inc."),
+        ("Dorrim GmbH", "Dorrim"),
+        ("Kessel Yards", "Kessel Yards Ltd"),
+        ("Duffield Yards", "Du\N{LATIN SMALL LIGATURE FFI}eld Yards"),
+        ("Dorrim", "Dor\N{SOFT HYPHEN}rim"),
+        ("Dorrim", "Dor\N{ZERO WIDTH SPACE}rim"),
+        ("Kessel Yards", "Kessel   Yards"),
+        ("Kessel Yards", "Kessel\tYards"),
+        ("Kessel Yards", "Kes-\nsel Yards"),
+        ("Kessel-Orr", "Kessel-\nOrr"),
+        ("Whee! Games", "Whee! Games"),
+        ("loop diuretic", "loop diuretics"),
+    ],
+)
+def test_a_name_is_linked_however_it_is_set(name, written):
+    found = mentions_of(
+        f"We took {written} with us to Ulm.", [("it", name, "", ""), ("ulm", "Ulm", "", "")]
+    )
+    assert [(sentence, entity) for sentence, _, entity in found] == [(0, "it"), (0, "ulm")]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "expected"),
+    [
+        ("North Tarnia trades with Tarnia.", ["North Tarnia", "Tarnia"], [0, 1]),
+        ("We ran a lung function test (LFT). The LFT was normal.", ["LFT"], []),
+        (
+            "Kessel Yards was built by Jon Orr. He was born in Ulm.",
+            ["Kessel Yards", "Jon Orr", "Ulm"],
+            [0, 1, 2],
+        ),
+        (
+            "Mira Orr married Jon Orr. He was born in Ulm.",
+            ["Mira Orr", "Jon Orr", "Ulm"],
+            [0, 1, 2],
+        ),
+    ],
+)
+def test_what_only_looks_like_an_entity_is_not_linked_to_it(text, names, expected):
+    assert entities_in(text, names) == [names[at] for at in expected]
+
+
+def test_in_a_kb_of_concepts_ordinary_words_are_names():
+    known = [("asa", "Aspirin", "", ""), ("town", "town", "city", ""), ("x", "fever", "", "")]
+    found = mentions_of("The city gave out aspirin.", known)
+    assert [entity for *_, entity in found] == ["town", "asa"]
+
+
+TAGGED = {"Mira Oss": "person", "Oss": "person", "Ulm": "location", "Danish": "other"}
+TAGGED |= dict.fromkeys(["Ulm Yards Ltd", "Ulm Yards", "Dorrim Inc"], "organization")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We met Mira Oss. Oss is in Ulm.", ["new:mira_oss", "new:mira_oss", "Ulm"]),
+        ("Mira Oss paints. She lives in Ulm.", ["new:mira_oss", "new:mira_oss", "Ulm"]),
+        ("We left Ulm Yards Ltd, or Ulm Yards.", ["new:ulm_yards"] * 2),
+        ("We saw a Danish ship of Dorrim Inc in Ulm.", ["Dorrim", "Ulm"]),
+    ],
+)
+def test_a_tagger_adds_new_entities_and_says_where_names_end(text, expected):
+    assert entities_in(text, ["Ulm", "Dorrim"], tagged=TAGGED) == expected
+
+
+def test_a_surname_is_not_the_town_nor_another_documents_person():
+    assert (
+        entities_in("We met Mira Oss. Oss paints.", ["Oss"], tagged=TAGGED) == ["new:mira_oss"] * 2
+    )
+    one, other = (entities_in(f"We {it} Oss.", ["Ulm"], tagged=TAGGED) for it in ("met", "saw"))
+    assert len(one) == 1
+    assert one != other
+
+
+def test_a_surname_means_the_subject_though_others_bear_it():
+    text = "Mira Ann Oss paints. We met Jon Oss. We saw Oss."
+    tagged = dict.fromkeys(["Mira Ann Oss", "Jon Oss", "Oss"], "person")
+    found = entities_in(text, ["Ulm"], tagged=tagged, document="Mira_Oss.txt")
+    assert found == ["new:mira_ann_oss", "new:jon_oss", "new:mira_ann_oss"]

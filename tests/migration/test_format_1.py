@@ -16,9 +16,11 @@ from filelock import FileLock
 
 from factmill.api import Model
 from factmill.config.options import flatten
+from factmill.runs.folder import WorkFolder
 from factmill.tables import FACT
 
 RELEASE = "8039c42"
+AS_IT_WAS = {"preset": "fast", "decoding.suggestions": True}
 SCRIPT = """
 import json, pathlib, sys
 import pandas as pd
@@ -47,6 +49,8 @@ def released(tmp_path_factory, small_job):
     code = subprocess.run(archive, cwd=Path(__file__).parents[2], capture_output=True, check=False)
     if code.returncode:
         pytest.skip("this copy of the project lacks its history")
+    if pd.__version__ == "3.0.0":
+        pytest.skip("the release itself fails under this pandas")
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "released"
     with FileLock(f"{folder}.lock"):
@@ -57,7 +61,8 @@ def released(tmp_path_factory, small_job):
             inputs = {
                 it: f"inputs/{small_job[it].name}" for it in ("corpus", "triples", "entities")
             }
-            params = ",".join(f"{name}={it}" for name, it in (small_job | inputs).items())
+            given = small_job | inputs | {"preset": "default"}
+            params = ",".join(f"{name}={it}" for name, it in given.items())
             environment = os.environ | {"PYTHONPATH": str(folder / "code" / "src")}
             subprocess.run(
                 [sys.executable, "-c", SCRIPT, params], cwd=folder, env=environment, check=True
@@ -81,15 +86,16 @@ def facts_in(workdir):
 
 
 def parameters_of(workdir):
-    return json.loads((workdir / ".factmill" / "parameters.json").read_text())["parameters"]
+    return WorkFolder(workdir).parameters()
 
 
 def assert_predicts_as_it_did(workdir, released):
     texts = [path.read_text() for path in sorted((released / "inputs/corpus").iterdir())]
     then, now = pd.read_parquet(released / "predicted.parquet"), Model.load(workdir).predict(texts)
     assert len(then) > 500
+    assert now["kb_probability"].equals(now["probability"])
     pd.testing.assert_frame_equal(
-        *(it.set_index(FACT).sort_index() for it in (now, then)), atol=1e-4
+        *(it[then.columns].set_index(FACT).sort_index() for it in (now, then)), atol=1e-4
     )
 
 
@@ -105,8 +111,10 @@ def test_its_folder_keeps_its_facts_parameters_verdicts_and_model(mill, old, rel
     readers = old / "06_models" / "readers"
     assert worked(mill(workdir=old)) == ["training", "decoding", "evaluation", "reporting"]
     assert not (readers.parent / "reader_history.parquet").exists()  # it only saved the model anew
-    pd.testing.assert_frame_equal(facts_in(old), facts_in(released / "work"))
-    assert parameters_of(old) == parameters_of(released / "work")
+    then = facts_in(released / "work")
+    stored = json.loads((released / "work/.factmill/parameters.json").read_text())
+    pd.testing.assert_frame_equal(facts_in(old)[then.columns], then)
+    assert flatten(parameters_of(old)) == flatten(stored["parameters"]) | AS_IT_WAS
     judged = pd.read_csv(released / "reviews.csv").merge(facts_in(old))
     assert judged["accepted"].tolist() == [False, True, True]
     assert not list(old.rglob("*.edited*"))

@@ -6,18 +6,21 @@ import pytest
 from scipy import sparse
 from scipy.special import expit, logit
 
-from factmill.candidates.splits import fold_of
+from factmill.candidates.splits import fold_of, is_unseen
 from factmill.core.artifact import Artifact
 from factmill.models import scoring
 from factmill.models.calibration import SIGNALS, CombinerInputs, combine, fit_combiner
 from factmill.models.combiner import LOGIT_SCALE
+from factmill.models.stated import StatedCalibration
 from factmill.tables.partitioned import PartitionedTable
 
 
 def pairs_of(count):
     """Pairs that all have their reverse, but for the last."""
     ends = [(f"a{n // 2}", f"b{n // 2}")[:: 1 - 2 * (n % 2)] for n in range(count)]
-    pairs = pd.DataFrame(ends, columns=["head", "tail"]).assign(split="train", sentences=2)
+    pairs = pd.DataFrame(ends, columns=["head", "tail"]).assign(
+        split="train", sentences=2, is_known=True, is_withheld=False
+    )
     return pairs.assign(fold=fold_of(pairs, 0))
 
 
@@ -32,7 +35,7 @@ def test_the_stored_scores_hold_all_that_a_candidate_is_compared_with():
     signals = {name: random.random((41, 9), np.float32).round(1) * 0.9 + 0.05 for name in SIGNALS}
     is_candidate = random.random((41, 9)) < 0.15
     inputs = CombinerInputs.of(pairs, [], list("abcdefghi"))
-    batch = scoring.PairBatch(np.arange(41), inputs.mirrors, 0, is_held_out=False)
+    batch = scoring.PairBatch(np.arange(41), inputs.mirrors, 0, is_held_out=False, is_known=True)
     kept = scoring._cells_to_keep(batch, is_candidate, (signals,))
     assert not kept.all()
 
@@ -64,13 +67,15 @@ def world():
 
 def error_of(world, combiner):
     pairs, _, scores, inputs, chances = world
-    found = combine(scores, inputs, pairs, combiner).concat()
+    found = combine(scores, inputs, pairs, combiner, StatedCalibration(follows_kb=True)).concat()
     return np.abs(found["probability"] - chances[found["pair"], found["relation"]]).mean()
 
 
 def test_the_combiner_recovers_the_chances_that_its_components_overstate(world):
     pairs, labels, scores, inputs, _ = world
-    combiner, history = fit_combiner(scores, inputs, pairs, labels, len(pairs), seed=0)
+    combiner, history = fit_combiner(
+        scores, inputs, pairs, labels, is_unseen(pairs, [0, 1, 2]), len(pairs), seed=0
+    )
     assert len(history) > 1
     assert error_of(world, combiner) < 0.03
     assert error_of(world, Artifact({}, {})) > 0.2
@@ -80,5 +85,8 @@ def test_held_out_labels_do_not_reach_the_combiner(world):
     pairs, labels, scores, inputs, _ = world
     pairs = pairs.assign(split=np.where(pairs.index < 11_000, "test", "train"))
     blanked = sparse.csr_array(labels * (pairs["split"] == "train").to_numpy()[:, None])
-    fitted = (fit_combiner(scores, inputs, pairs, it, 10**6, 0)[0] for it in (labels, blanked))
+    fitted = (
+        fit_combiner(scores, inputs, pairs, it, is_unseen(pairs, [0, 1, 2]), 10**6, 0)[0]
+        for it in (labels, blanked)
+    )
     np.testing.assert_equal(*(it.arrays for it in fitted))

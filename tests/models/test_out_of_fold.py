@@ -44,7 +44,14 @@ def test_a_folds_labels_reach_every_score_but_its_own(given, trained, fold):
 
 
 def test_a_held_out_pair_gets_the_score_that_it_would_be_delivered_with(trained):
-    networks = ("encoding", "graph_vocabulary", "readers", "priors", "combiner")
+    networks = (
+        "encoding",
+        "graph_vocabulary",
+        "readers",
+        "priors",
+        "combiner",
+        "stated_calibration",
+    )
     kept = PIPELINE.inputs() | {*networks, "encoded_text", "entity_features", "graph_features"}
     given = {name: trained[name] for name in kept if name in trained}
     given["pairs"] = given["pairs"].assign(split="train")

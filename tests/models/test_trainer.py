@@ -17,7 +17,7 @@ class Task:
         self.scores, self.weights = iter(scores), []
 
     def draw(self, random):
-        return random.integers(9, size=50)
+        return list(random.integers(9, size=(10, 5)))
 
     def loss(self, examples):
         return (self.network(torch.from_numpy(examples)) - 1).square().mean()
@@ -54,3 +54,14 @@ def test_a_broken_run_goes_on_to_the_weights_of_an_unbroken_one(optimizer):
     Trainer(0, store, "data").train("it", resumed, schedule)
     assert (len(other.weights), len(resumed.weights)) == (3, 1)
     np.testing.assert_equal(weights_of(resumed.network), weights_of(unbroken.network))
+
+
+def test_an_averaged_epoch_is_its_steps_mean_and_training_goes_on_from_its_end():
+    plain = Task([0.1, 0.2])
+    steps, loss = [], plain.loss
+    plain.loss = lambda examples: steps.append(weights_of(plain.network)) or loss(examples)
+    Trainer(0, {}, "").train("it", plain, Schedule(epochs=2))
+    averaged = Task([0.1, 0.2])
+    Trainer(0, {}, "").train("it", averaged, Schedule(epochs=2, average=True))
+    expected = np.mean([it["2.weight"] for it in [*steps[11:], plain.weights[-1]]], axis=0)
+    np.testing.assert_allclose(weights_of(averaged.network)["2.weight"], expected, atol=1e-6)

@@ -6,6 +6,7 @@ import pytest
 from factmill.candidates.options import AlignmentOptions
 from factmill.candidates.splits import is_held_out
 from factmill.core.errors import FactmillError
+from factmill.mentions.options import MentionOptions
 from factmill.pipelines import alignment, mentions
 from factmill.pipelines.memory import compute
 from factmill.tables import FACT, PAIR, REVIEWS
@@ -33,10 +34,16 @@ def align(texts=TEXTS, facts=BORN, wanted=(), partitions=1, **options):
             {"id": ids, "name": ids, "aliases": [[]] * len(ids), "description": ""}
         ),
         "relation_names": pd.DataFrame(
-            {"relation": relations, "label": relations, "wanted": relations.isin(wanted)}
+            {
+                "relation": relations,
+                "label": relations,
+                "wanted": relations.isin(wanted),
+                "tail_type": "",
+            }
         ),
         "reviews": REVIEWS.empty_table().to_pandas(),
         "params:seed": 0,
+        "params:mentions": MentionOptions(),
         "params:alignment": AlignmentOptions(**options),
     }
     pipeline = mentions.create_pipeline() + alignment.create_pipeline()
@@ -164,3 +171,11 @@ def test_several_relations_need_no_na_pairs():
 def test_too_little_to_learn_from_says_what_to_change(inputs, message):
     with pytest.raises(FactmillError, match=message):
         align(**inputs)
+
+
+def test_a_missing_fact_counts_as_false_only_in_documents_that_the_kb_covers():
+    pages = [" ".join(TEXTS[at : at + 10]) for at in range(0, len(TEXTS), 10)]
+    idle = " ".join(f"{person} saw T0x." for person, _, town in BORN if town != "T0x")
+    pairs = align([*pages, idle])["pairs"].set_index(["head", "tail"])["completeness"]
+    assert min(pairs[town, person] for person, _, town in BORN) == 1
+    assert max(pairs[person, "T0x"] for person, _, town in BORN if town != "T0x") < 0.1

@@ -14,7 +14,7 @@ SCORES = pd.DataFrame(
         ("faint", "r", "x", "test", 0.001),
     ],
     columns=[*FACT, "split", "probability"],
-)
+).assign(kb_probability=lambda it: it["probability"], stated=True)
 
 
 def empty(*schemas):

@@ -113,9 +113,18 @@ def test_the_model_keeps_the_decoding_settings_of_its_run(mill, demo_workdir, st
     assert mill("--pipeline", "decoding", workdir=workdir, **given).code == 0
     shutil.rmtree(workdir / ".factmill")
     model = Model.load(workdir)
-    assert set(model.predict(stated["sentence"])["reason"]) == {"Under the threshold of 0.9999"}
-    assert model.predict(stated["sentence"], threshold=0.5)["accepted"].any()
-    assert not predicted(mill, workdir, stated["sentence"], tmp_path)["accepted"].any()
+    for facts in (
+        model.predict(stated["sentence"]),
+        predicted(mill, workdir, stated["sentence"], tmp_path),
+    ):
+        assert set(facts.query("probability < 0.9999")["reason"]) == {
+            "Under the threshold of 0.9999"
+        }
+    assert (
+        model.predict(stated["sentence"], threshold=0.5)
+        .query("probability < 0.9999")["accepted"]
+        .any()
+    )
 
 
 def test_a_missing_text_is_skipped_aloud_and_the_rest_keep_their_places(model, stated, caplog):

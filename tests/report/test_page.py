@@ -165,7 +165,8 @@ def test_a_run_that_found_nothing(page, show, findings):
 
 def test_review_a_sample_and_run_again(page, mill, workdir, tmp_path):
     outputs = workdir / "08_reporting"
-    assert mill(workdir=workdir, decoding__threshold=0.02, reporting__sample_size=6).code == 0
+    lenient = {"decoding.threshold": 0.02, "decoding.suggestions": True}
+    assert mill(workdir=workdir, reporting__sample_size=6, **lenient).code == 0
     page.goto((outputs / "report.html").as_uri())
     assert page.locator("#estimate").count() == 0
     page.click("#deal")
@@ -194,3 +195,14 @@ def test_review_a_sample_and_run_again(page, mill, workdir, tmp_path):
     assert page.locator("#quality svg").count() == 2
     for name in ("precision_recall", "calibration"):
         assert ET.parse(outputs / "plots" / f"{name}.svg").find(".//{*}polyline").items()
+
+
+def test_new_entities_are_marked_and_suggestions_are_listed_apart(page, show, findings):
+    guesses = {"kb_probability": [None, 0.9, 0.2, 0.7], "head_new": [True, False, False, False]}
+    show(replace(findings, facts=findings.facts.assign(**guesses)))
+    page.select_option("[name=status]", "")
+    assert page.locator("#list .new").count() == 1
+    page.select_option("[name=source]", "new")
+    assert heads(page) == [SCRIPT]
+    page.select_option("[name=source]", "suggested")
+    assert heads(page) == ["Ben", "Zoë"]

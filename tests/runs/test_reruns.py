@@ -70,7 +70,7 @@ def test_held_out_facts_change_no_rule_type_affinity_or_score(mill, workdir, sma
     blind = {name: read(name) for name in ("rules", "entity_types", "affinity", "scores")}
     test_facts = read("test_facts")
     triples = pd.read_csv(small_job["triples"], sep="\t")
-    held_out = triples.index[is_held_out(triples, seed=0)]
+    held_out = triples.index[is_held_out(triples, seed=0) & triples["tail"].str.match("[a-z]")]
     triples.loc[held_out, "relation"] = triples.loc[held_out[::-1], "relation"].to_numpy()
     triples.drop(held_out[::3]).to_csv(tmp_path / "triples.tsv", sep="\t", index=False)
     assert mill(workdir=workdir, triples=tmp_path / "triples.tsv").code == 0

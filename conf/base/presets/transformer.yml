@@ -1,4 +1,4 @@
-# The default model with a fine-tuned transformer as its encoder. It needs the `transformer` extra.
+# `fast` with a fine-tuned transformer as the encoder of its single sentences.
 training:
   encoder: transformer
   mask_names: false

@@ -17,8 +17,17 @@ class AlignmentOptions(Section):
     max_characters: int = Field(default=1000, ge=1)
     """A longer sentence is left out."""
 
+    passage_characters: int = Field(default=0, ge=0)
+    """The longest run of sentences that is read as one passage. At 0, each is read alone."""
+
+    max_rows: int = Field(default=6_000_000, ge=1)
+    """Pairs are taken from as many sentences apart as keeps their mentions within this number."""
+
     references: bool = True
     """Also link short forms, abbreviations, and pronouns for a document's subject."""
+
+    test_share: float = Field(default=0.15, ge=0, lt=1)
+    """The share of the pairs of KB entities that are held out."""
 
     min_facts: int = Field(default=5, ge=1)
     """Without a list of relations, one needs this many training facts with a sentence."""

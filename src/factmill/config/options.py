@@ -14,6 +14,7 @@ from factmill.datasets.inputs.options import IngestionOptions
 from factmill.decoding.options import DecodingOptions
 from factmill.experiments.options import ExperimentOptions
 from factmill.kb.options import AffinityOptions, RuleOptions, TypingOptions
+from factmill.mentions.options import MentionOptions
 from factmill.models.options import TrainingOptions
 from factmill.report.options import ReportingOptions
 
@@ -66,6 +67,7 @@ class Options(Inputs):
     """Run the chosen stages even if they are up to date."""
 
     ingestion: IngestionOptions = IngestionOptions()
+    mentions: MentionOptions = MentionOptions()
     alignment: AlignmentOptions = AlignmentOptions()
     entity_typing: TypingOptions = TypingOptions()
     rule_mining: RuleOptions = RuleOptions()

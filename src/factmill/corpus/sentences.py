@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, chain, compress, islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -20,12 +21,23 @@ _COLUMNS = re.compile(r"\S(?: {3,}|\t+)\S|\|.*\||│")
 _INITIAL = re.compile(r"(?:^|[ .(])[Ͱ-ԯ]\. *$")
 _LOOSE_SPACE = re.compile(r" (?=[,;)]|\.$)")
 _QUOTED = re.compile(r'"(?<![^ (]") (?=\w[^"]*\S")')
+_BROKEN_WORD = re.compile(r"(\w*[^\W\d])-$")
+_LETTERS = dict.fromkeys(map(ord, "\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\u2060\ufeff")) | {
+    code: normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
+}
+_ODD_LETTER = re.compile(f"[{''.join(map(chr, _LETTERS))}]")
 _WIDEST_WRAP = 200
 _LINES_TO_JUDGE = 30
 _PROSE_WORDS = 6
+_OPENING = 50_000
 
+_Piece = tuple[int, int, str]
 _Block = list[tuple[str, int]]
 """Lines that join into one, each with the offset in the document at which it ends."""
+
+
+Spans = Callable[[str], Iterable[tuple[object, int, int]]]
+"""Finds the names in a text that have a stop inside, such as "Zingo! Media"."""
 
 
 class Sentence(NamedTuple):
@@ -37,9 +49,11 @@ class Sentence(NamedTuple):
     is_prose: bool
 
 
-def list_sentences(documents: pd.DataFrame, language: str) -> pd.DataFrame:
+def list_sentences(
+    documents: pd.DataFrame, language: str, names: Spans | None = None
+) -> pd.DataFrame:
     """The SENTENCES of some DOCUMENTS."""
-    found = [split_document(text, language) for text in documents["text"]]
+    found = [split_document(text, language, names) for text in documents["text"]]
     counts = np.fromiter(map(len, found), np.int64)
     table = pd.DataFrame(chain.from_iterable(found), columns=list(Sentence._fields))
     return table.astype({"text": "str", "is_prose": bool}).assign(
@@ -53,7 +67,7 @@ def document_number(sentence: Ints) -> Ints:
     return sentence >> 32
 
 
-def split_document(text: str, language: str) -> list[Sentence]:
+def split_document(text: str, language: str, names: Spans | None = None) -> list[Sentence]:
     r"""A document's sentences and its other pieces, in order.
 
     >>> for sentence in split_document("Early life\n\nAda was born in\nLondon. She wrote.", "en"):
@@ -63,16 +77,37 @@ def split_document(text: str, language: str) -> list[Sentence]:
     36 46 She wrote. True
     """
     pieces = [piece for block in _blocks(text) for piece in _split_block(block, language)]
+    if names:
+        pieces = _joined(pieces, text, [span for _, *span in names(text.replace("\n", " "))])
     closed = [_is_closed(piece) for _, _, piece in pieces]
     lengths = [len(piece) for _, _, piece in pieces]
     # Where a writer does without full stops, a missing one says nothing.
     punctuated = 3 * sum(compress(lengths, closed)) > sum(lengths)
     sentences = []
     for (start, end, piece), has_stop in zip(pieces, closed, strict=True):
-        is_row = ("   " in piece or "\t" in piece or "|" in piece) and _COLUMNS.search(piece)
+        gaps = _COLUMNS.findall(piece) if "   " in piece or "\t" in piece or "|" in piece else []
+        is_row = gaps and not (has_stop and len(gaps) == 1 and _is_sentence(piece))
         is_prose = not is_row and (has_stop or not punctuated or _reads_as_prose(piece))
-        sentences.append(Sentence(start, end, _tidy(piece), is_prose))
+        if tidied := _tidy(piece):
+            sentences.append(Sentence(start, end, tidied, is_prose))
     return sentences
+
+
+def tidy_letters(text: str) -> str:
+    """The text with single spaces, and without ligatures or invisible characters."""
+    return " ".join((text.translate(_LETTERS) if _ODD_LETTER.search(text) else text).split())
+
+
+def _joined(pieces: list[_Piece], text: str, names: list[list[int]]) -> list[_Piece]:
+    """The pieces of `text`, with those in one that a name runs across."""
+    inside = {at for start, end in names for at in range(start + 1, end)}
+    joined = pieces[:1]
+    for start, end, piece in pieces[1:]:
+        if start in inside and joined[-1][1] in inside and text[start - 1].isspace():
+            joined[-1] = (joined[-1][0], end, f"{joined[-1][2]} {piece}")
+        else:
+            joined.append((start, end, piece))
+    return joined
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -86,8 +121,9 @@ def _blocks(text: str) -> Iterator[_Block]:
         words, end = line.lstrip(), offset + len(line)
         bullet = None if words[:2].isalpha() else _BULLET.match(words)
         runs_on = bool(block and words) and _runs_on(above, words, width)
-        if block and words and above.endswith("\N{SOFT HYPHEN}"):
-            block[-1:] = [(block[-1][0][:-1], block[-1][1] - 1), (words, end)]
+        if block and words and (cut := _hyphenation(above, words, text)) is not None:
+            last, last_end = block[-1]
+            block[-1:] = [(last[: len(last) - cut], last_end - cut), (words, end)]
         # A number that starts a line is a bullet only where no sentence is under way.
         elif runs_on and (not bullet or (words[0].isdigit() and above[-1] not in ".:")):
             is_tight = _is_unspaced(words[0]) and _is_unspaced(above[-1])
@@ -99,6 +135,20 @@ def _blocks(text: str) -> Iterator[_Block]:
         above = line
     if block:
         yield block
+
+
+def _hyphenation(above: str, words: str, text: str) -> int | None:
+    """If a word is broken between two lines, how many of the upper one's characters to drop.
+
+    A hyphen stays before a capital, and in a word that has it elsewhere in the text's opening.
+    """
+    if above.endswith("\N{SOFT HYPHEN}"):
+        return 1
+    if not (
+        above.endswith("-") and words[0].isalpha() and (half := _BROKEN_WORD.search(above[-40:]))
+    ):
+        return None
+    return int(words[0].islower() and half[0] + words[:3] not in text[:_OPENING])
 
 
 def _wrap_width(lines: list[str]) -> int:
@@ -127,7 +177,7 @@ def _runs_on(above: str, words: str, width: int) -> bool:
     return width > 0 and len(above) + 1 + first_word > 0.9 * width
 
 
-def _split_block(block: _Block, language: str) -> Iterator[tuple[int, int, str]]:
+def _split_block(block: _Block, language: str) -> Iterator[_Piece]:
     """A block's sentences. One goes on after a Cyrillic initial, or a stop with no space."""
     lines, ends = zip(*block, strict=True)
     text, bounds = "".join(lines), list(accumulate(map(len, lines)))
@@ -152,6 +202,11 @@ def _is_unspaced(character: str) -> bool:
     return character >= "⺀" and not "가" <= character <= "힣"
 
 
+def _is_sentence(piece: str) -> bool:
+    """Whether a piece with one wide gap has words in lower case, and so is no row of a table."""
+    return "|" not in piece and sum(word.islower() for word in piece.split()) >= 2
+
+
 def _reads_as_prose(piece: str) -> bool:
     """Whether a piece without a full stop is long enough, and not mostly names and numbers."""
     if _is_unspaced(max(piece)):
@@ -163,7 +218,11 @@ def _reads_as_prose(piece: str) -> bool:
 
 def _tidy(piece: str) -> str:
     """The piece without the stray spaces that markup leaves behind."""
-    if "  " in piece or not piece.isprintable():
-        piece = " ".join(piece.split())
+    if (
+        "  " in piece
+        or not piece.isprintable()
+        or (not piece.isascii() and _ODD_LETTER.search(piece))
+    ):
+        piece = tidy_letters(piece)
     piece = _LOOSE_SPACE.sub("", piece.replace("( ", "("))
     return _QUOTED.sub('"', piece) if '" ' in piece else piece

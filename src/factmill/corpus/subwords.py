@@ -1,30 +1,14 @@
-"""A pretrained model's own tokens, and the Hugging Face library that has them."""
+"""A pretrained model's own tokens."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import ModuleType
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from factmill.core.errors import FactmillError, extra
+from factmill.core.errors import FactmillError
+from factmill.core.hub import from_hub
 from factmill.core.section import Section
 from factmill.corpus.tokens import Tokens
-
-
-@contextmanager
-def hub(name: str) -> Iterator[ModuleType]:
-    """The transformers library, quietly, with its failures as the user's to mend."""
-    with extra("transformer", "A transformer encoder"):
-        import transformers
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield transformers
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise FactmillError(f"{name}: cannot load this transformer: {cause}") from error
 
 
 class Pretrained(Section):
@@ -37,9 +21,7 @@ class Pretrained(Section):
     @classmethod
     def of(cls, name: str, length: int) -> Self:
         """Describe the model with this name or in this folder, if it can read `length` tokens."""
-        with hub(name) as library:
-            config = library.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        config, tokenizer = from_hub("AutoConfig", name), from_hub("AutoTokenizer", name)
         positions = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
         if length > (most := min(positions, tokenizer.model_max_length) - 2):
             raise FactmillError(f"{name} reads {most} tokens at most. Lower training.max_length.")
@@ -54,11 +36,10 @@ class Pretrained(Section):
 class SubwordTokeniser:
     """Numbers the tokens of texts as a pretrained model does."""
 
-    def __init__(self, pretrained: Pretrained) -> None:
-        with extra("transformer", "A transformer encoder"):
-            from tokenizers import Tokenizer
+    def __init__(self, tokenizer: str) -> None:
+        from tokenizers import Tokenizer
 
-        self.tokenizer = Tokenizer.from_str(pretrained.tokenizer)
+        self.tokenizer = Tokenizer.from_str(tokenizer)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
 

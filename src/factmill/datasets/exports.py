@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 import pandas as pd
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
@@ -33,8 +34,14 @@ _PROPERTIES = {
     "kb_reason": "string",
     "document": "string",
     "sentence": "string",
+    "head_new": "boolean",
+    "tail_new": "boolean",
+    "tail_datatype": "string",
 }
 """What the two tabular formats say about a fact, with Neo4j's name for its type."""
+
+_VALUE_NODE = "value:"
+"""A relationship needs a node at its end, so in Neo4j a value is one, with an id that starts so."""
 
 _FORMULA = r"^('*[=+\-@\t\r])"
 # An id such as "Category:Rivers" has the syntax of an IRI, but is not meant as one.
@@ -48,17 +55,24 @@ def write_csv(delivery: Delivery, path: Path) -> None:
         str(name): column.str.replace(_FORMULA, r"'\1", regex=True)
         for name, column in table.select_dtypes(exclude=["number", "bool"]).astype(str).items()
     }
+    for name in ("tail", "tail_name"):  # a negative number is no formula
+        guarded[name] = guarded[name].where(table["tail_datatype"] == "", table[name])
     table.assign(**guarded).to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
 
 
 def write_neo4j(delivery: Delivery, path: Path) -> None:
     """The two files for `neo4j-admin database import`, which needs every id exactly as it is."""
-    nodes = delivery.entities().rename(columns={"id": "id:ID"}).assign(**{":LABEL": "Entity"})
+    ends = delivery.entities()
+    labels = np.select([ends["is_value"], ends["is_new"]], ["Value", "Entity;New"], "Entity")
+    ids = ends["id"].mask(ends["is_value"], _VALUE_NODE + ends["id"])
+    nodes = pd.DataFrame({"id:ID": ids, "name": ends["name"], ":LABEL": labels})
     header = {"head": ":START_ID", "relation": ":TYPE", "tail": ":END_ID"}
     header |= {name: f"{name}:{kind}" for name, kind in _PROPERTIES.items()}
     flags = [name for name, kind in _PROPERTIES.items() if kind == "boolean"]
+    tails = delivery.facts["tail"]
     edges = delivery.facts.assign(
-        **{flag: delivery.facts[flag].map({True: "true", False: "false"}) for flag in flags}
+        tail=tails.where(delivery.facts["tail_datatype"] == "", _VALUE_NODE + tails),
+        **{flag: delivery.facts[flag].map({True: "true", False: "false"}) for flag in flags},
     )
     path.mkdir()
     nodes.to_csv(path / "nodes.csv", index=False, lineterminator="\r\n")
@@ -97,9 +111,16 @@ class ExportsDataset(StoredDataset[Delivery, Path]):
 def _triples(delivery: Delivery) -> Iterator[Triple]:
     facts = delivery.facts
     relations = facts[["relation", "relation_name"]].set_axis(["id", "name"], axis=1)
-    named = pd.concat([delivery.entities(), relations]).drop_duplicates("id")
+    named = pd.concat([delivery.entities().query("not is_value"), relations]).drop_duplicates("id")
     nodes = {id_: _node(id_, delivery.base_iri) for id_ in named["id"]}
-    triples = list(zip(*(map(nodes.__getitem__, facts[role]) for role in FACT), strict=True))
+    triples = [
+        (
+            nodes[head],
+            nodes[relation],
+            Literal(tail, datatype=_term(f"xsd:{kind}")) if kind else nodes[tail],
+        )
+        for head, relation, tail, kind in facts[[*FACT, "tail_datatype"]].itertuples(index=False)
+    ]
     yield from (Triple(*triple) for triple in triples)
     for id_, name in zip(named["id"], named["name"], strict=True):
         if nodes[id_].value != id_:  # the user's graph has the labels of its own IRIs

@@ -11,10 +11,12 @@ from factmill.decoding.options import DecodingOptions
 from factmill.decoding.problem import Problem
 from factmill.decoding.reasons import explain
 from factmill.decoding.solver import solve
+from factmill.decoding.values import compare_values, repeated_values
 from factmill.kb.display import DisplayNames
 from factmill.kb.incidence import Flags
 from factmill.kb.rules import mirror_images
 from factmill.tables import FACT
+from factmill.tables.scores import best_chance
 
 logger = logging.getLogger(__name__)
 
@@ -33,16 +35,23 @@ def decode(
 ) -> pd.DataFrame:
     """`DECISIONS` on the scored facts and accepted `reviews` that the `kb` lacks, best first."""
     approved = reviews.loc[reviews["verdict"] == "accept", FACT]
-    scored = pd.concat([approved.assign(probability=1.0), scores[[*FACT, "probability"]]])
+    scores = scores[FACT].assign(
+        probability=best_chance(scores) if options.suggestions else scores["probability"],
+        is_grounded=scores["stated"] | options.suggestions,
+    )
+    scored = pd.concat([approved.assign(probability=1.0, is_grounded=True), scores])
     scored = scored.sort_values("probability", ascending=False, kind="stable").drop_duplicates(FACT)
     candidates = scored[~_among(scored, kb)].reset_index(drop=True)
+    # A value that agrees with the KB's is new only if it is finer, and then clashes with nothing.
+    beside = compare_values(candidates, kb)
+    candidates["refines"] = candidates.index.isin(beside["row"])
+    candidates = candidates.drop(beside["row"][beside["finer"] <= 0]).reset_index(drop=True)
 
     refused = reviews.loc[reviews["verdict"] == "reject", FACT]
     # A KB fact that a review rejects is not new, but it rules nothing out and implies nothing.
     kb = kb[~_among(kb, refused)] if len(refused) else kb
     is_approved = _among(candidates, approved)
     is_refused = _among(candidates, refused) & ~is_approved
-    is_open = (candidates["probability"] >= options.threshold) & ~is_approved & ~is_refused
     ruled = pd.concat([rules["relation"], rules["other"]]).unique()
     constants = pd.concat(
         [
@@ -53,8 +62,12 @@ def decode(
     names = DisplayNames.of(entities, relation_names)
 
     reason = pd.Series(f"Under the threshold of {options.threshold:g}", index=candidates.index)
-    reason[is_approved] = ""
+    is_likely = candidates["probability"] >= options.threshold
+    reason[is_likely] = np.where(candidates["is_grounded"][is_likely], "", "No passage states it")
     reason[is_refused] = "Rejected in review"
+    reason.update(repeated_values(candidates[(reason == "") | is_approved]))
+    reason[is_approved] = ""
+    is_open = (reason == "") & ~is_approved & ~candidates["refines"]
     reason[is_open] = _contest(candidates[is_open], constants, rules, names, options).array
     implied = _among(candidates, mirror_images(kb, rules))
     return candidates[FACT].assign(implied=implied, accepted=reason == "", reason=reason)

@@ -8,6 +8,7 @@ from random import Random
 
 import pandas as pd
 
+from factmill.demo.extras import invent_newcomers, invent_values
 from factmill.demo.facts import (
     Entities,
     Entity,
@@ -36,6 +37,9 @@ class World:
 
     files: dict[str, bytes]
     missing: pd.DataFrame
+    missing_values: pd.DataFrame
+    of_newcomers: pd.DataFrame
+    """The facts whose heads the KB lacks. They go by their names."""
 
 
 def generate(seed: int) -> World:
@@ -49,13 +53,20 @@ def generate(seed: int) -> World:
     known = [fact for fact in facts if _pair(fact) not in hidden]
 
     texts = _corpus(entities, facts, {*stated, *missing}, random)
-    texts["triples.tsv"] = _tsv([FACT, *map(_row, known)])
     described = (_describe(entity, random) for group in entities.values() for entity in group)
     texts["entities.tsv"] = _tsv([("id", "name", "aliases", "types"), *described])
     remarriages = invent_remarriages(entities, facts, random)
     texts["corpus/weddings.txt"] = _announce(remarriages, random)
+    values = dict(invent_values(entities, random))
+    texts |= {f"corpus/register/{fact[0]}.txt": text for fact, text in values.items()}
+    missing_values = random.sample(list(values), int(len(values) * _LEFT_OUT))
+    known_values = [fact for fact in values if fact not in missing_values]
+    texts["triples.tsv"] = _tsv([FACT, *map(_row, known), *known_values])
+    newcomers = invent_newcomers(entities, random)
+    texts |= _corpus(entities, newcomers, set(newcomers), random)
     files = {path: text.encode() for path, text in texts.items()}
-    return World(files, pd.DataFrame(map(_row, missing + remarriages), columns=FACT))
+    left_out = (map(_row, missing + remarriages), missing_values, map(_row, newcomers))
+    return World(files, *(pd.DataFrame(it, columns=FACT) for it in left_out))
 
 
 def _corpus(

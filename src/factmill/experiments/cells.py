@@ -18,7 +18,7 @@ from factmill.metrics.evaluation import of_split
 from factmill.models.options import TrainingOptions
 from factmill.pipelines import training as training_stage
 from factmill.pipelines.memory import compute
-from factmill.tables import FACT, REVIEWS
+from factmill.tables import FACT, REVIEWS, empty
 from factmill.tables.partitioned import PartitionedTable
 
 
@@ -65,10 +65,12 @@ class Cells:
         def solve() -> pd.DataFrame:
             test, tables = of_split(self.scores(training, seed), "test"), self.inputs
             return decode(
-                test[test["probability"] >= decoding.threshold],
+                test[test["probability"] >= decoding.threshold].assign(
+                    kb_probability=np.nan, stated=True
+                ),
                 tables.known_triples.iloc[:0],
                 tables.rules,
-                REVIEWS.empty_table().to_pandas(),
+                empty(REVIEWS),
                 tables.entities,
                 tables.relation_names,
                 decoding,

@@ -13,6 +13,7 @@ class StudyData:
     """The catalog's datasets of these names. No fact of a test pair is among them."""
 
     passages: PartitionedTable
+    mentions: PartitionedTable
     bags: PartitionedTable
     pairs: pd.DataFrame
     labels: pd.DataFrame
@@ -21,6 +22,9 @@ class StudyData:
     entities: pd.DataFrame
     known_triples: pd.DataFrame
     entity_types: pd.DataFrame
+    new_types: pd.DataFrame
+    units: pd.DataFrame
+    tagger: Artifact
     entity_profiles: pd.DataFrame
     rules: pd.DataFrame
     affinity: pd.DataFrame

@@ -21,13 +21,15 @@ class Encoding(Section):
     relations: list[str]
     types: list[str]
     uses_types: bool
+    mention_types: list[str]
+    """What the tokens of mentions are marked with, for an encoder that sees all mentions."""
     vocabulary: list[str]
     """The words of a CNN. A `pretrained` transformer has tokens of its own."""
     pretrained: Pretrained | None
     max_length: int
     margin: int
-    closed_share: float
-    """The share of the training passages that end in a full stop."""
+    closed_share: float | None
+    """The share of the training passages that end in a full stop, if their wording is judged."""
 
     @property
     def edges(self) -> tuple[int, int]:
@@ -37,5 +39,5 @@ class Encoding(Section):
     def tokeniser(self) -> Tokeniser:
         """What numbers the tokens."""
         if self.pretrained:
-            return SubwordTokeniser(self.pretrained)
+            return SubwordTokeniser(self.pretrained.tokenizer)
         return WordTokeniser(self.vocabulary)

@@ -10,8 +10,8 @@ import pandas as pd
 from factmill.core.segments import Floats, Ints
 from factmill.core.shards import Shards
 from factmill.features.encoding import Encoding
-from factmill.tables import PAIR
-from factmill.tables.lookup import is_among, positions
+from factmill.tables import FOLDS, NO_FOLD, PAIR
+from factmill.tables.lookup import positions
 
 MOST_TYPES = 8
 PROFILE_LENGTH = 3
@@ -44,28 +44,39 @@ class EntityFeatures:
 
 
 def encode_entities(
-    pairs: pd.DataFrame, entity_types: pd.DataFrame, profiles: pd.DataFrame, encoding: Encoding
+    pairs: pd.DataFrame,
+    entity_types: pd.DataFrame,
+    new_types: pd.DataFrame,
+    profiles: pd.DataFrame,
+    encoding: Encoding,
 ) -> Shards:
     """The `EntityFeatures` of all pairs, as one shard."""
     vectors = np.stack(profiles["vector"].tolist()).astype(np.float32)
     features = EntityFeatures(
-        _pair_types(pairs, entity_types, encoding.types) * encoding.uses_types,
+        _pair_types(pairs, entity_types, new_types, encoding.types) * encoding.uses_types,
         np.stack([positions(pairs[role], profiles["id"]) for role in PAIR], axis=1),
         np.pad(vectors * PROFILE_LENGTH, [(0, 1), (0, 0)]),
     )
     return [vars(features)]
 
 
-def _pair_types(pairs: pd.DataFrame, entity_types: pd.DataFrame, names: Sequence[str]) -> Ints:
+def _pair_types(
+    pairs: pd.DataFrame, entity_types: pd.DataFrame, new_types: pd.DataFrame, names: Sequence[str]
+) -> Ints:
     """[pairs, 2, any]: the types that each pair's fold gives its head and its tail."""
-    typing = entity_types[is_among(entity_types["id"], pd.concat([pairs[it] for it in PAIR]))]
-    typing = typing.assign(type=pd.Index(names).get_indexer(pd.Index(typing["type"])) + 1)
-    typing = typing.sort_values("type", kind="stable")
-    by_entity = typing.groupby(["id", "fold"])
-    owner, place = by_entity.ngroup().to_numpy(), by_entity.cumcount().to_numpy()
-    kept = place < MOST_TYPES
-    table = np.zeros((by_entity.ngroups + 1, place[kept].max(initial=0) + 1), np.int16)
-    table[owner[kept], place[kept]] = typing["type"][kept]
-    typed = by_entity.size().index
-    ends = [pd.MultiIndex.from_frame(pairs[[role, "fold"]]) for role in PAIR]
-    return np.stack([table[typed.get_indexer(end)] for end in ends], axis=1)
+    ends, ids = pd.factorize(pd.concat([pairs[role] for role in PAIR]))
+    typing = pd.concat([entity_types, *(new_types.assign(fold=it) for it in range(NO_FOLD, FOLDS))])
+    typing = pd.DataFrame(
+        {
+            "entity": positions(typing["id"], ids),
+            "fold": typing["fold"].to_numpy(np.int64),
+            "type": positions(typing["type"], pd.Index(list(names), dtype="str")) + 1,
+        }
+    )
+    typing = typing[typing["entity"] >= 0].sort_values("type", kind="stable")
+    place = typing.groupby(["entity", "fold"]).cumcount().to_numpy()
+    typing, place = typing[place < MOST_TYPES], place[place < MOST_TYPES]
+    table = np.zeros((len(ids), FOLDS + 1, place.max(initial=0) + 1), np.int16)
+    table[typing["entity"], typing["fold"], place] = typing["type"]
+    types: Ints = table[ends.reshape(2, -1).T, pairs[["fold"]].to_numpy()]
+    return types

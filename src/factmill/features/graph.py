@@ -13,6 +13,7 @@ from factmill.core.segments import Floats, Ints, bounds_of
 from factmill.core.shards import Shard, Shards
 from factmill.features.entities import EntityFeatures
 from factmill.features.neighbourhood import Neighbourhood, Paths
+from factmill.kb.values import is_value
 from factmill.tables import PAIR
 from factmill.tables.lookup import positions
 
@@ -31,7 +32,8 @@ def neighbourhood_of(triples: pd.DataFrame, profiles: pd.DataFrame, seed: int) -
     """The known facts, with an edge from each entity to those that it is most named with."""
     edges = profiles[["id", "companions"]].explode("companions").set_axis(PAIR, axis=1)
     edges = edges.assign(relation=COMPANION).astype("str")
-    return Neighbourhood(pd.concat([triples, edges], ignore_index=True), seed)
+    edges = pd.concat([triples, edges], ignore_index=True)
+    return Neighbourhood(edges[~is_value(edges["head"]) & ~is_value(edges["tail"])], seed)
 
 
 class GraphVocabulary(Section):
@@ -73,7 +75,7 @@ def _commonest(counts: pd.Series, most: int) -> pd.Index:
 
 @dataclass(frozen=True)
 class GraphFeatures:
-    """Sparse matrices with a row for each pair."""
+    """Sparse matrices with a row for each known pair."""
 
     head: sparse.csr_array
     tail: sparse.csr_array
@@ -129,6 +131,7 @@ def encode_graph(
     For each pair, `path_bounds` gives a run of `path_columns`, with an entity's row in `path_vias`.
     """
     rows, sentences = np.arange(len(pairs)), pairs["sentences"].to_numpy()
+    features = features[rows]
     usage = np.vstack([profiles[["partners", "sentences"]], [1, 0]])
     matrices, shares = [], []
     for side, role in enumerate(PAIR):

@@ -43,13 +43,21 @@ class EncodedPairs:
         """One of the arrays that `encode_text` lists, for these `rows`."""
         return take(self.text, name, self.places[rows])
 
-    def tokens(self, windows: Ints) -> tuple[Ints, Ints]:
-        """The tokens of `windows` [W, 4], each between its edges, and where each one starts."""
+    def has(self, name: str) -> bool:
+        """Whether the encoding has one of the arrays that only some readers need."""
+        return name in list(self.text[0])
+
+    def tokens(self, windows: Ints) -> tuple[Ints, Ints, Ints]:
+        """The tokens of `windows` [W, 4], each between its edges; their marks; and their bounds."""
         lengths = windows[:, 1::2] - windows[:, ::2]
         bounds = bounds_of(lengths.sum(axis=1) + 2)
         inside = np.ones(bounds[-1], np.bool_)
         inside[bounds[:-1]] = inside[bounds[1:] - 1] = False
+        places = ranges(windows[:, ::2].ravel(), lengths.ravel())
         tokens = np.empty(bounds[-1], np.int64)
-        tokens[inside] = take(self.text, "tokens", ranges(windows[:, ::2].ravel(), lengths.ravel()))
+        tokens[inside] = take(self.text, "tokens", places)
         tokens[bounds[:-1]], tokens[bounds[1:] - 1] = self.edges
-        return tokens, bounds
+        marks = np.zeros((bounds[-1], 3 * self.has("marks")), np.int64)
+        if self.has("marks"):
+            marks[inside] = take(self.text, "marks", places)
+        return tokens, marks, bounds

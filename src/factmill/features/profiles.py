@@ -27,9 +27,10 @@ def profile_entities(
     word_vectors: Artifact,
     seed: int,
 ) -> pd.DataFrame:
-    """The `ENTITY_PROFILES` of all the entities in `pairs`."""
+    """The `ENTITY_PROFILES` of all the entities in the known `pairs`."""
     from sklearn.preprocessing import normalize
 
+    pairs = pairs[pairs["is_known"]]
     ends, ids = pd.factorize(pd.concat([pairs["head"], pairs["tail"]]), sort=True)
     cells = (np.tile(pairs["sentences"], 2).astype(np.float32), (ends, np.roll(ends, len(pairs))))
     together = sparse.csr_array(cells, shape=(len(ids), len(ids)))

@@ -9,30 +9,37 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from factmill.core.segments import Ints, bounds_of
+from factmill.candidates.labels import bag_keys
+from factmill.candidates.passages import mentions_in
+from factmill.core.segments import Ints, bounds_of, ranges
 from factmill.core.shards import Shard
+from factmill.corpus.tokens import Tokens
 from factmill.features.clarity import arrangements, clarity
 from factmill.features.encoding import Encoding, Tokeniser
-from factmill.tables import BAG, SPANS
+from factmill.tables import SPANS
 from factmill.tables.partitioned import PARTITIONS_AT_ONCE, PartitionedTable
 
 LONGEST_NAME = 8
 
 
 def encode_text(
-    passages: PartitionedTable, bags: PartitionedTable, pairs: pd.DataFrame, encoding: Encoding
+    passages: PartitionedTable,
+    mentions: PartitionedTable,
+    bags: PartitionedTable,
+    pairs: pd.DataFrame,
+    encoding: Encoding,
 ) -> "TextShards":
     """Tokenise each passage once, and find each row's names among the tokens.
 
-    A shard has `tokens` [T], and for each of its N rows:
+    A shard has `tokens` [T], maybe their `marks` [T, 3], and for each of its N rows:
 
     - `pair` and `passage`: its bag's row in `pairs`, and its passage's id
     - `windows` [N, 4]: it reads `tokens[a:b]`, then `tokens[c:d]`, which is mostly empty
     - `spans` [N, 4] and `characters` [N, 4]: the two names in the window, and in the passage
-    - `clarity` and `arrangement`: how plainly the passage can state anything of the two
+    - maybe `clarity` and `arrangement`: how plainly the passage can state anything of the two
     """
-    encode = partial(_encode, encoding.tokeniser(), encoding, pd.Index(_bag_keys(pairs)))
-    return TextShards(passages, bags, encode)
+    encode = partial(_encode, encoding.tokeniser(), encoding, pd.Index(bag_keys(pairs)))
+    return TextShards(passages, mentions, bags, encode)
 
 
 @dataclass(frozen=True)
@@ -40,14 +47,15 @@ class TextShards:
     """Makes one shard at a time, as they are saved."""
 
     passages: PartitionedTable
+    mentions: PartitionedTable
     bags: PartitionedTable
-    encode: Callable[[pd.DataFrame, pd.DataFrame], dict[str, NDArray[Any]]]
+    encode: Callable[..., dict[str, NDArray[Any]]]
 
     def __iter__(self) -> Iterator[Shard]:
         tokens = 0
         for first in range(0, len(self.passages), PARTITIONS_AT_ONCE):
             some = slice(first, first + PARTITIONS_AT_ONCE)
-            parts = self.passages[some].apply(self.encode, self.bags[some])
+            parts = self.passages[some].apply(self.encode, self.mentions[some], self.bags[some])
             for part in parts:
                 part["windows"] += tokens
                 tokens += len(part["tokens"])
@@ -59,6 +67,7 @@ def _encode(
     encoding: Encoding,
     keys: pd.Index,
     passages: pd.DataFrame,
+    mentions: pd.DataFrame,
     bags: pd.DataFrame,
 ) -> dict[str, NDArray[Any]]:
     tokens, characters = tokeniser(passages["text"]), bags[SPANS].to_numpy(np.int32)
@@ -66,20 +75,39 @@ def _encode(
     names = tokens.spans(text.repeat(2), characters.reshape(-1, 2))
     names[:, 1] = names[:, 1].clip(max=names[:, 0] + LONGEST_NAME)
     windows, names = _cut_windows(names.reshape(-1, 4), tokens.lengths[text], encoding)
-    return {
+    shard: dict[str, NDArray[Any]] = {
         "tokens": tokens.ids,
-        "pair": keys.get_indexer(pd.Index(_bag_keys(bags))).astype(np.int32),
+        "pair": keys.get_indexer(pd.Index(bag_keys(bags))).astype(np.int32),
         "passage": bags["passage"].to_numpy(np.int64),
         "windows": windows + bounds_of(tokens.lengths)[text, None],
         "spans": names.astype(np.int32),
         "characters": characters,
-        "clarity": clarity(passages, encoding.closed_share)[text],
-        "arrangement": arrangements(passages["text"], text, characters),
     }
+    if encoding.closed_share is not None:
+        shard["clarity"] = clarity(passages, encoding.closed_share)[text]
+        shard["arrangement"] = arrangements(passages["text"], text, characters)
+    if encoding.mention_types:
+        shard["marks"] = _marks(tokens, mentions_in(passages, mentions), encoding.mention_types)
+    return shard
 
 
-def _bag_keys(table: pd.DataFrame) -> pd.Series:
-    return pd.util.hash_pandas_object(table[BAG], index=False)
+def _marks(tokens: Tokens, mentions: pd.DataFrame, types: list[str]) -> Ints:
+    """[T, 3]: a mention's type, its entity's number in the passage, and how often that is named.
+
+    All three count from one, and are zero outside mentions.
+    """
+    text = mentions["row"].to_numpy()
+    entity = mentions.groupby(["row", "entity"], sort=False).ngroup().to_numpy()
+    own = [
+        pd.Index(types).get_indexer(pd.Index(mentions["type"])) + 1,
+        entity - entity[text.searchsorted(text)] + 1,
+        np.bincount(entity)[entity],
+    ]
+    start, end = tokens.spans(text, mentions[["start", "end"]].to_numpy(np.int64)).T
+    marks = np.zeros((len(tokens.ids), len(own)), np.uint8)
+    marked = ranges(bounds_of(tokens.lengths)[text] + start, end - start)
+    marks[marked] = np.stack(own, axis=1).clip(max=255).repeat(end - start, axis=0)
+    return marks
 
 
 def _cut_windows(spans: Ints, lengths: Ints, encoding: Encoding) -> tuple[Ints, Ints]:

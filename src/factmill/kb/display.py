@@ -5,6 +5,8 @@ from typing import Self
 
 import pandas as pd
 
+from factmill.kb.values import plain
+
 
 @dataclass(frozen=True)
 class DisplayNames:
@@ -38,4 +40,4 @@ class DisplayNames:
 def _called(ids: pd.Series | pd.Index, names: pd.Series) -> pd.Series:
     """Whatever has no name goes by its id."""
     found = names.reindex(ids).astype("str").reset_index(drop=True)
-    return found.where(found.fillna("") != "", pd.Series(ids.array, dtype="str"))
+    return found.where(found.fillna("") != "", plain(pd.Series(ids.array, dtype="str")))

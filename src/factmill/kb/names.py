@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+import pandas as pd
+
 _FILLERS = frozenset({"a", "an", "at", "by", "for", "has", "in", "is", "of", "the", "to", "was"})
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
@@ -66,3 +68,9 @@ def readable(name: str) -> str:
 
 def _local_name(name: str) -> str:
     return unquote(re.split("[/#]", name.rstrip("/#"))[-1]) if "://" in name else name
+
+
+def wanted_relations(relation_names: pd.DataFrame) -> pd.DataFrame:
+    """The RELATION_NAMES that may be extracted: those that the user listed, or else all."""
+    is_listed = relation_names["wanted"]
+    return relation_names[is_listed] if is_listed.any() else relation_names

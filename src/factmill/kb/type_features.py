@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from factmill.kb.incidence import Incidence, count_matrix, encode, unit_rows
+from factmill.kb.values import is_value
+
+TAGGED = "tagged as "
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,15 @@ class TypeFeatures:
     @classmethod
     def of(cls, triples: pd.DataFrame, seen: pd.DataFrame) -> Self:
         """From facts that each have their `fold`, and the `context` that each `id` is `seen` in."""
-        kb = Incidence(triples)
+        kb = Incidence(triples[~is_value(triples["tail"])])
         rows, ids = encode(kb.entities.to_series(), seen["id"])
         columns, contexts = pd.factorize(seen["context"])
         names = ("head of " + kb.relations).append(["tail of " + kb.relations, contexts])
         matrix = count_matrix(rows, columns, (len(ids), len(contexts)))
-        return cls(ids, names, kb, kb.facts["fold"].to_numpy(), unit_rows(matrix))
+        # The tagger has weighed the words already, so its verdict counts as much as all of them.
+        is_tag = contexts.str.startswith(TAGGED)
+        parts = [unit_rows(matrix * it[None]) for it in (is_tag, ~is_tag)]
+        return cls(ids, names, kb, kb.facts["fold"].to_numpy(), unit_rows(parts[0] + parts[1]))
 
     def without(self, fold: int) -> csr_array:
         """[entities, features], from every fact that is not in `fold`."""

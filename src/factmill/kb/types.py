@@ -7,11 +7,12 @@ import pandas as pd
 from scipy.linalg import solve
 from scipy.sparse import csr_array
 
+from factmill.core.artifact import Artifact
 from factmill.kb.incidence import Floats, Integers, count_matrix
 from factmill.kb.options import TypingOptions
 from factmill.kb.type_features import TypeFeatures
-from factmill.tables import FOLDS, NO_FOLD
-from factmill.tables.lookup import is_among
+from factmill.tables import FOLDS, NO_FOLD, TRIPLES, empty
+from factmill.tables.lookup import is_among, positions
 
 COLUMNS = 1500
 """Only this many of the commonest features are used."""
@@ -73,6 +74,27 @@ def type_entities(
             guessed = typer(matrix[untyped], features.ids[untyped])
             typings.append(guessed.assign(source="induced" if induced else "inferred", fold=fold))
     return pd.concat(typings, ignore_index=True)
+
+
+def learn_typer(typed: pd.DataFrame, features: TypeFeatures, most: int, seed: int) -> Artifact:
+    """What gives a new entity the KB's types, from the words and tags that is all it has."""
+    is_seen = features.contexts.sum(axis=1) > 0
+    typed = typed[is_among(typed["id"], features.ids[is_seen])]
+    typer = _regress(typed, features.contexts, features.ids, most, seed)
+    contexts = features.names[len(features.names) - features.contexts.shape[1] :][typer.columns]
+    description = {"types": typer.types.tolist(), "contexts": contexts.tolist(), "most": most}
+    return Artifact(description, {"weights": typer.weights.astype(np.float32)})
+
+
+def type_new_entities(seen: pd.DataFrame, typer: Artifact) -> pd.DataFrame:
+    """The `id` and `type` rows, the likeliest first, of entities that are `seen` in contexts."""
+    features = TypeFeatures.of(empty(TRIPLES).assign(fold=0), seen)
+    columns = positions(pd.Index(typer.description["contexts"], dtype="str"), features.names)
+    types, weights = pd.Index(typer.description["types"], dtype="str"), typer.arrays["weights"]
+    found = Typer(
+        types, columns[columns >= 0], weights[columns >= 0], typer.description["most"], LEAST_SCORE
+    )
+    return found(features.contexts, features.ids)
 
 
 def check_inference(given: pd.DataFrame, features: TypeFeatures, seed: int) -> pd.DataFrame:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from factmill.mentions.matching import Matcher, fold
+from factmill.corpus.sentences import tidy_letters
+from factmill.mentions.matching import JOINERS, Matcher, bare_name, fold, title_case
 
 _NAMESAKES = 3
 """A word that starts or ends this many names may be a given name or a surname."""
 
-_JOINERS = frozenset(["of", "and", "the", "in", "for", "at", "upon", "on", "to"])
+_CAPITALS = re.compile(r"[A-Z][A-Z]+(?: [A-Z][A-Z]+)+\b")
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
@@ -44,13 +45,17 @@ class Gazetteer:
         self._common = frozenset(words)
         self._ordinary = frozenset(words[ordinary_words["lower"] > ordinary_words["capital"]])
         self.by_text: dict[str, Name] = {}
+        self.ids: list[str] = entities["id"].tolist()
         labels = entities["name"].tolist()
+        # In a KB of drugs or species, it is no fault in a name to be an ordinary word.
+        plain = sum(label.islower() or label.lower() in self._ordinary for label in labels)
+        self._is_of_concepts = 2 * plain > len(labels)
         for entity, label in enumerate(labels):
             self._add(entity, label, is_label=True)
         for name in self.by_text.values():
             name.labels = len(name.entities)
         for entity, label in enumerate(labels):
-            if (bare := _QUALIFIER.sub("", label).removeprefix("The ")) != label:
+            if (bare := bare_name(_QUALIFIER.sub("", label)).removeprefix("The ")) != label:
                 self._add(entity, bare, is_label=False)
         for entity, aliases in enumerate(entities["aliases"].tolist()):
             for alias in aliases:
@@ -63,8 +68,19 @@ class Gazetteer:
         self._matcher = Matcher(list(self.by_text))
 
     def find(self, text: str) -> list[tuple[Name, int, int]]:
-        """Each name in `text`, with its start and end."""
-        return [(self._names[name], start, end) for name, start, end in self._matcher.find(text)]
+        """Each name in `text`, with its start and end. One of several words may be in capitals."""
+        found = [(self._names[name], start, end) for name, start, end in self._matcher.find(text)]
+        calmed = _CAPITALS.sub(lambda run: title_case(run[0]), text)
+        if calmed == text:
+            return found
+        shouted = [
+            (self._names[name], start, end)
+            for name, start, end in self._matcher.find(calmed)
+            if " " in text[start:end] and text[start:end] != calmed[start:end]
+        ]
+        taken = {at for _, start, end in shouted for at in range(start, end)}
+        others = [it for it in found if it[1] not in taken and it[2] - 1 not in taken]
+        return sorted(others + shouted, key=lambda it: it[1])
 
     def named(self, title: str) -> Name | None:
         """The name that is the whole of a title, less any qualifier in brackets."""
@@ -81,10 +97,11 @@ class Gazetteer:
         return word.lower() in self._common
 
     def _add(self, entity: int, written: str, is_label: bool) -> None:
-        for text in self._spellings(fold(" ".join(written.split())), is_label):
+        for text in self._spellings(fold(tidy_letters(written)), is_label):
             if text not in self.by_text:
                 is_short = text.isupper() and len(text.rstrip(".")) < 3
-                doubtful = is_short or (_is_word(written) and self._is_common(text))
+                is_weak = _is_word(written) and self._is_common(text) and not self._is_of_concepts
+                doubtful = is_short or is_weak
                 self.by_text[text] = Name(text, [entity], 0, _is_word(text), doubtful)
             elif entity not in self.by_text[text].entities:
                 self.by_text[text].entities.append(entity)
@@ -94,16 +111,18 @@ class Gazetteer:
         text = text.removeprefix("the ")
         if len(text) < 2 or not any(map(str.isalpha, text)):
             return
+        if self._is_of_concepts and len(text) > 3 and (text[1:].islower() or text.istitle()):
+            yield from _concept_spellings(text.lower())
         if not is_label and not text.isupper() and self._is_common(text.removeprefix("The ")):
             return
         if text.islower():
             # The label of a concept, a drug say, is rightly made of ordinary words.
             if is_label or (len(text) > 3 and not all(map(self.is_ordinary, text.split()))):
-                yield from dict.fromkeys((text, text[0].upper() + text[1:], text.title()))
+                yield from _concept_spellings(text)
         elif text.isupper():
             yield text
             if is_label and len(text) > 3 and not self.is_ordinary(text):
-                yield text.title()
+                yield from dict.fromkeys((text.title(), title_case(text)))
         elif not self.is_ordinary(text):
             yield text
             if text.startswith("The ") and text.count(" ") > 1:
@@ -115,7 +134,7 @@ class Gazetteer:
             (name, words[0], words[-1])
             for name in self.by_text.values()
             if 1 < len(words := name.text.split()) < 6 and "," not in name.text
-            if _is_word(words[0]) and _is_word(words[-1]) and _JOINERS.isdisjoint(words)
+            if _is_word(words[0]) and _is_word(words[-1]) and JOINERS.isdisjoint(words)
             if words[-1] in fold(labels[name.entities[0]])
         ]
         # "South" in "South Africa" is not a given name: what follows it mostly stands alone.
@@ -135,6 +154,19 @@ class Gazetteer:
         for name, _, last in personal:
             name.short = last
             self.by_text.setdefault(last, Name(last, [], is_word=True))
+
+
+def _concept_spellings(name: str) -> list[str]:
+    """A name in lower case as it is, at the start of a sentence, in a title and in the plural.
+
+    >>> _concept_spellings("beta blocker")
+    ['beta blocker', 'Beta blocker', 'Beta Blocker', 'beta blockers', 'Beta blockers']
+    """
+    spellings = [name, name.capitalize(), name.title()]
+    if len(name) > 3 and name[-1].isalpha() and name[-1] != "s":
+        plural = name + ("es" if name.endswith(("x", "ch", "sh")) else "s")
+        spellings += [plural, plural.capitalize()]
+    return list(dict.fromkeys(spellings))
 
 
 def _is_word(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Finding many names in a text at once: longest first, and only as whole words."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -15,6 +16,14 @@ _UNSPACED = [(0x0E00, 0x109F), (0x1780, 0x17FF)]
 """Thai to Burmese, and Khmer. Like Chinese, Japanese and Korean, they put no space after a name."""
 
 _LOOKALIKES = {"’": "'", "‘": "'", "‐": "-", "‑": "-", "–": "-", "ø": "o", "ł": "l", "Ł": "L"}
+
+LEGAL_FORM = (
+    r",? (?:Inc|Ltd|Co|Corp|Corporation|Incorporated|Limited"
+    r"|LLC|LLP|PLC|plc|GmbH|AG|S\.A|N\.V)\b\.?"
+)
+JOINERS = frozenset(["of", "and", "the", "in", "for", "at", "upon", "on", "to"])
+
+_LEGAL_FORMS = re.compile(f"(?:{LEGAL_FORM})+$")
 
 
 class Matcher:
@@ -47,6 +56,26 @@ def fold(text: str) -> str:
     "Cote d'Ivoire"
     """
     return text if text.isascii() else _decode(_characters()[0][_encode(text)])
+
+
+def bare_name(name: str) -> str:
+    """A firm's name without its legal form.
+
+    >>> bare_name("Velto Co., Ltd.")
+    'Velto'
+    """
+    return _LEGAL_FORMS.sub("", name)
+
+
+def title_case(name: str) -> str:
+    """A name in capitals as prose writes it, letter for letter.
+
+    >>> title_case("BANK OF VELMORA")
+    'Bank of Velmora'
+    """
+    first, *others = name.title().split(" ")
+    titled = " ".join([first, *(it.lower() if it.lower() in JOINERS else it for it in others)])
+    return titled if len(titled) == len(name) else name
 
 
 @lru_cache(maxsize=1)

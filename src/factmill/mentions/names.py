@@ -1,16 +1,20 @@
 """The mentions by name in one document, with the short forms that stand for them."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from math import log1p
-from typing import NamedTuple
 
 import numpy as np
 
 from factmill.kb.neighbours import Neighbours
 from factmill.mentions.gazetteer import Gazetteer, Name
+from factmill.mentions.matching import LEGAL_FORM
+from factmill.mentions.mention import Mention, Tag
 
-_CAPITAL_AFTER = re.compile(r"[ -](?!I\b)[^\W\d_a-z]")
+_CAPITAL_AFTER = re.compile(rf"(?!{LEGAL_FORM})[ -](?!I\b)[^\W\d_a-z]")
+_LEGAL_FORM = re.compile(LEGAL_FORM)
+_TRIMMING = re.compile(rf"(?:[Tt]he|['’]s|{LEGAL_FORM}|\W)*")
 _TITLE = re.compile(r"((?:[A-Z]\w+ )?)(?:[A-Z]\w+ )?")
 _OF_PLACE = re.compile(r" of [A-Z]")
 _NOUN_AFTER = re.compile(
@@ -26,16 +30,6 @@ _SUPPORT = 0.05
 """The least closeness to a document that shows a doubtful name to mean the KB's entity."""
 
 
-class Mention(NamedTuple):
-    """A span of a document's text, the entity that it means, and the KB name that led there."""
-
-    start: int
-    end: int
-    entity: int
-    name: str
-    kind: str
-
-
 Hit = tuple[Name, int, int, str]
 """A name, its start and end, and the capitalised word before it, if any."""
 
@@ -43,9 +37,13 @@ Hit = tuple[Name, int, int, str]
 class DocumentNames:
     """A document's names. Those that are beyond doubt decide what the others mean."""
 
-    def __init__(self, text: str, gazetteer: Gazetteer, neighbours: Neighbours) -> None:
+    def __init__(
+        self, text: str, gazetteer: Gazetteer, neighbours: Neighbours, tags: Sequence[Tag] | None
+    ) -> None:
+        """`tags` say where names start and end. Without a tagger, capital letters have to."""
         self._text, self._gazetteer, self._neighbours = text, gazetteer, neighbours
-        self._hits = list(_hits(text, gazetteer))
+        hits = _hits(text, gazetteer) if tags is None else _tagged_hits(text, gazetteer, tags)
+        self._hits = list(hits)
         self._clear = {
             name.entities[0]
             for name, _, _, before in self._hits
@@ -53,6 +51,8 @@ class DocumentNames:
         }
         self._others = np.array(sorted(self._clear), dtype=np.intp)
         self._meanings: dict[str, int] = {}
+        self._bearers: dict[int, list[int]] = {}
+        """For each entity that was chosen, all that go by the name that it was first chosen for."""
         self._closeness: dict[int, float] = {}
 
     def meaning(self, name: Name) -> int:
@@ -65,7 +65,11 @@ class DocumentNames:
                 * (_LABEL_WEIGHT if place < name.labels else 1)
                 for place, entity in enumerate(name.entities)
             ]
-            self._meanings[name.text] = name.entities[scores.index(max(scores))]
+            meant = name.entities[scores.index(max(scores))]
+            # Two entries that go by each other's names are doubles, and a document keeps to one.
+            doubles = (it for it in name.entities if meant in self._bearers.get(it, ()))
+            meant = self._meanings[name.text] = next(doubles, meant)
+            self._bearers.setdefault(meant, name.entities)
         return self._meanings[name.text]
 
     def supports(self, entity: int) -> bool:
@@ -77,6 +81,7 @@ class DocumentNames:
         own = subject.short if subject else ""
         bearers = {own: subject} if subject and short_forms else {}
         strangers: set[str] = set()
+        ids, named_at = self._gazetteer.ids, 0
         for name, start, end, before in self._hits:
             bearer = bearers.get(name.text)
             if before and not (bearer and before in _HONORIFICS):
@@ -86,12 +91,13 @@ class DocumentNames:
                     if name.text != own:
                         bearers.pop(name.text, None)
             elif name.adjective_of is not None and _NOUN_AFTER.match(self._text, end):
-                yield Mention(start, end, name.adjective_of, name.text, "adjective")
-            elif bearer and (name.text == own or self._outweighs(bearer, name)):
-                yield Mention(start, end, self.meaning(bearer), bearer.text, "short form")
+                yield Mention(start, end, ids[name.adjective_of], name.text, "adjective")
+            elif bearer and self._means(bearer, name, own, self._text[named_at:start]):
+                yield Mention(start, end, ids[self.meaning(bearer)], bearer.text, "short form")
             elif name.entities and self._is_credible(name, name.text in strangers):
                 kind = "name" if len(name.entities) == 1 else "ambiguous name"
-                yield Mention(start, end, self.meaning(name), name.text, kind)
+                yield Mention(start, end, ids[self.meaning(name)], name.text, kind)
+                named_at = start if name.short else named_at
                 if short_forms and name.short and name.short != own:
                     bearers[name.short] = name
 
@@ -106,9 +112,14 @@ class DocumentNames:
         """Whether the entity is a hub, or the document names its neighbours."""
         return self._neighbours.degrees[entity] >= _HUB or self._close(entity) >= _SUPPORT
 
-    def _outweighs(self, full: Name, short: Name) -> bool:
-        """Whether a short form means the full name rather than an entity of its own."""
-        if not short.entities:
+    def _means(self, full: Name, short: Name, own: str, since: str) -> bool:
+        """Whether a short form means the full name rather than an entity of its own.
+
+        `own` is the subject's short form, and `since` the text from the latest full name on.
+        """
+        if short.labels and since.startswith(full.text) and "\n" not in since:
+            return False  # "West Pellia borders Pellia"
+        if not short.entities or short.text == own:
             return True
         return self._close(self.meaning(full)) >= self._close(self.meaning(short))
 
@@ -116,6 +127,21 @@ class DocumentNames:
         if entity not in self._closeness:
             self._closeness[entity] = self._neighbours.closeness(entity, self._others)
         return self._closeness[entity]
+
+
+def _tagged_hits(text: str, gazetteer: Gazetteer, tags: Sequence[Tag]) -> Iterator[Hit]:
+    """The names in a text, but for those inside a longer tag, and doubtful ones without a tag."""
+    ends = [tag.end for tag in tags]
+    for name, start, end in gazetteer.find(text):
+        at = bisect_right(ends, start)
+        if at < len(tags) and (tag := tags[at]).start < end:
+            around = (text[tag.start : start], text[end : tag.end])
+            is_whole = end - start >= tag.end - tag.start or all(map(_TRIMMING.fullmatch, around))
+            is_name = is_whole or name.text.islower()  # "cerebral thrombosis" is a thrombosis
+        else:
+            is_name = not name.is_doubtful
+        if is_name:
+            yield name, start, form.end() if (form := _LEGAL_FORM.match(text, end)) else end, ""
 
 
 def _hits(text: str, gazetteer: Gazetteer) -> Iterator[Hit]:

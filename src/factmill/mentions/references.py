@@ -4,14 +4,18 @@ The pronouns are English; in other languages they find nothing.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from factmill.mentions.names import Mention
+from factmill.mentions.mention import PERSON, Mention, without_overlaps
+from factmill.tables import NEW
 
 _TITLE_LINES = 3
+_HABIT = 3
+"""So many sentences that open with one pronoun show whom a text is about."""
 _DEFINED = re.compile(r" \((?:or |abbreviated )?\"?([^\W\d_a-z]{2,8})\"?[),;]")
 _PERSONAL = {
     "he": re.compile(r"\b[Hh](?:e|is)\b"),
@@ -21,6 +25,7 @@ _OPENERS = re.compile(r"\n(He|His|She|Her|It|Its) ")
 _IT = re.compile(r"Its?\b(?! (?:\w+ ){1,4}(?:that|whether|if|to)\b)")
 _KIND_OF_THING = re.compile(r"(?:^|\b(?:is|was|are|were) (?:an?|the) )([^,;.(]*)")
 _END_OF_PHRASE = re.compile(r" (?:in|of|on|by|from|for|at|and|that|which|with|\w{3,}(?:ed|ing))\b")
+_FULL_NAME = re.compile(r"\w+(?: \w\.?)* \w+")
 _ANOTHER_NAME = re.compile(r"(?<!\bin )(?<!\bof )(?<!\bat )(?<!\bto )(?<!the )\b[A-Z][a-z]+")
 
 
@@ -40,28 +45,42 @@ def opening_subject(mentions: Sequence[Mention]) -> Mention | None:
 
 
 def with_abbreviations(text: str, mentions: list[Mention]) -> list[Mention]:
-    """The mentions, with each use of an abbreviation after "World Health Organization (WHO)"."""
-    by_end = {mention.end: mention for mention in mentions}
-    defined: dict[str, Mention] = {}
-    for match in _DEFINED.finditer(text):
-        full = by_end.get(match.start())
-        if full and _abbreviates(match[1], text[full.start : full.end]):
-            defined.setdefault(match[1], full)
-    if not defined:
+    """The mentions, with each use of an abbreviation after "World Health Organization (WHO)".
+
+    The text's own definition wins over the KB's meaning of the same letters, even where it is of
+    no entity: "optical coherence tomography (OCT)".
+    """
+    definitions = list(_DEFINED.finditer(text))
+    if not definitions:
         return mentions
-    uses = [
-        defined[use[0]]._replace(start=use.start(), end=use.end(), kind="abbreviation")
-        for use in re.finditer(rf"(?:{'|'.join(defined)})\b", text)
-        if use.start() > defined[use[0]].end and not text[use.start() - 1].isalnum()
-    ]
-    # The text's own definition wins over the KB's meaning of the same letters.
-    spans = {(use.start, use.end) for use in uses}
-    ordered = sorted([mention for mention in mentions if mention[:2] not in spans] + uses)
-    kept = ordered[:1]
-    for mention in ordered[1:]:
-        if mention.start >= kept[-1].end:
-            kept.append(mention)
-    return kept
+    by_end = {mention.end: mention for mention in mentions}
+    defined: dict[str, tuple[int, Mention | None]] = {}
+    for match in definitions:
+        full, short = by_end.get(match.start()), by_end.get(match.end(1))
+        if full and _abbreviates(match[1], text[full.start : full.end]):
+            if short and full.entity.startswith(NEW) and not short.entity.startswith(NEW):
+                mentions = [
+                    _meaning(short, it) if it.entity == full.entity else it for it in mentions
+                ]
+                full = short
+            defined.setdefault(match[1], (match.start(), full))
+        elif not full and _has_initials(
+            text[max(0, match.start() - 200) : match.start()], match[1]
+        ):
+            defined.setdefault(match[1], (match.start(), None))
+    uses = {
+        use.span(): defined[use[0]][1]
+        for use in (re.finditer(rf"(?:{'|'.join(defined)})\b", text) if defined else ())
+        if use.start() > defined[use[0]][0] and not text[use.start() - 1].isalnum()
+    }
+    return without_overlaps(
+        (it for it in mentions if it[:2] not in uses),
+        (
+            full._replace(start=start, end=end, kind="abbreviation")
+            for (start, end), full in uses.items()
+            if full
+        ),
+    )
 
 
 def subject_references(
@@ -70,9 +89,13 @@ def subject_references(
     """In each sentence that does not name the subject, the first other word that means it.
 
     That is "he" or "she" in a text about a person, and else "it" or the like of "the city". A
-    pronoun counts only while the sentences before it are about the subject.
+    pronoun counts only while the sentences before it are about the subject. In a text that does
+    not keep to one pronoun, the sentence before must name nobody else.
     """
-    pronoun = _personal_pronoun(text)
+    pronoun, is_habit = _personal_pronoun(text)
+    if subject.type not in ("", PERSON):
+        pronoun = None
+    rivals = [] if is_habit or not pronoun else _other_people(text, mentions, subject)
     noun = None if pronoun else _noun_phrase(description, text.partition("\n")[0])
     firsts = {mention.start: mention for mention in reversed(mentions)}
     own = iter([mention for mention in mentions if mention.entity == subject.entity])
@@ -97,7 +120,28 @@ def subject_references(
                 left, right = (start + at for at in match.span())
                 yield subject._replace(start=left, end=right, kind=kind)
             on_topic = match is not None and (bool(pronoun) or match.start() == 0)
+        on_topic = on_topic and bisect_left(rivals, start) == bisect_left(rivals, end)
         start = end + 1
+
+
+def _meaning(meant: Mention, mention: Mention) -> Mention:
+    return meant._replace(start=mention.start, end=mention.end)
+
+
+def _has_initials(before: str, letters: str) -> bool:
+    """Whether the last words are ordinary ones with these initials."""
+    words = re.findall(r"\w+", before)[-len(letters) :]
+    return "".join(word[0] for word in words) == letters.lower()
+
+
+def _other_people(text: str, mentions: Sequence[Mention], subject: Mention) -> list[int]:
+    """Where the mentions start that may be of another person. Without a type, any full name may."""
+    return [
+        it.start
+        for it in mentions
+        if it.entity != subject.entity
+        if it.type == PERSON or (not it.type and _FULL_NAME.fullmatch(text, it.start, it.end))
+    ]
 
 
 def _abbreviates(letters: str, name: str) -> bool:
@@ -106,13 +150,13 @@ def _abbreviates(letters: str, name: str) -> bool:
     return letters.isupper() and letters[0] == name[0].upper() and all(c in rest for c in letters)
 
 
-def _personal_pronoun(text: str) -> re.Pattern[str] | None:
-    """The forms of "he" or of "she", if far more sentences open with them than with "it"."""
+def _personal_pronoun(text: str) -> tuple[re.Pattern[str] | None, bool]:
+    """The forms of "he" or "she", if far more sentences open so than with "it"; and if many do."""
     counts = Counter(_OPENERS.findall(text))
     he, she, it = (counts[a] + counts[b] for a, b in [("He", "His"), ("She", "Her"), ("It", "Its")])
     if max(he, she) <= 1.5 * it:
-        return None
-    return _PERSONAL["he" if he > she else "she"]
+        return None, False
+    return _PERSONAL["he" if he > she else "she"], max(he, she) >= _HABIT
 
 
 def _noun_phrase(description: str, first_sentence: str) -> re.Pattern[str] | None:

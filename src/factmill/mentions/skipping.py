@@ -61,6 +61,7 @@ def without_skipped(skipped: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
 def _count_fitting(known: Neighbours, wanted: Neighbours, links: pd.DataFrame) -> pd.DataFrame:
     """For each name, its mentions beside another entity, and beside a neighbour in each graph."""
     mentions = links[["sentence", "name", "entity"]].set_axis(["row", "name", "id"], axis=1)
+    mentions = mentions[known.numbers(mentions["id"]) >= 0]
     has_pair = mentions.groupby("row")["id"].transform("nunique") > 1
     mentions = mentions[has_pair].reset_index(drop=True).assign(mentions=1)
     numbered = pd.DataFrame({"row": mentions["row"], "entity": known.numbers(mentions["id"])})

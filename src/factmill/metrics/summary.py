@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 LOWER_BOUNDS = "A fact that the KB lacks counts as wrong, so these figures are lower bounds."
-NOTE = f"{LOWER_BOUNDS} They describe the held-out pairs, not the delivered facts."
+NOTE = f"{LOWER_BOUNDS} Only `documents` describes the delivered facts; the rest, held-out pairs."
 
 
 class Record(BaseModel):
@@ -107,10 +107,22 @@ class Unshared(Record):
     after_decoding: Figures
 
 
+class DocumentFigures(Record):
+    """An estimate for the accepted facts against all that are stated, from held-out documents."""
+
+    facts: int
+    """The KB's facts in those documents, on which the estimate rests."""
+    accepted: int
+    precision: float
+    recall: float
+    f1: float
+
+
 class Metrics(Record):
-    """All held-out figures of a run. They are about `probability` unless their name says `text`."""
+    """A run's figures. On held-out pairs they are of `kb_probability`, unless they say `text`."""
 
     note: str = NOTE
+    documents: DocumentFigures | None = None
     test_pairs: int
     test_facts: int
     threshold: float

@@ -12,11 +12,15 @@ from factmill.core.errors import FactmillError
 from factmill.datasets.inputs.corpus import numbered
 from factmill.datasets.stored.artifact import ArtifactDataset
 from factmill.datasets.stored.table import PartitionedDataset
+from factmill.kb.values import VALUE_TYPES
 from factmill.migration.model import upgrade_extractor
+from factmill.migration.tables import UPGRADES, upgrade_table
 from factmill.pipeline_registry import stage_of
 from factmill.runs.fingerprints import digest
 from factmill.runs.ledger import Ledger
 from factmill.runs.ownership import Ownership
+from factmill.tables import ENTITY_TYPES, NEW_ENTITIES, empty
+from factmill.tables.lookup import is_among
 
 _QUICK_STAGES = ("decoding", "evaluation", "reporting")
 _PACKAGING = "package_model"
@@ -59,15 +63,19 @@ def migrate(ownership: Ownership, job: Pipeline, catalog: DataCatalog) -> None:
     is_whole = kept <= unedited and {"scores", "study_tables"} & kept
     ledger.forget(made)
     if is_whole and all(map(record.is_fresh, kept)) and _reads_alike(job, catalog, ledger):
-        upgraded = {}
+        upgraded: dict[str, Any] = {
+            it: upgrade_table(it, _path(catalog, it)) for it in kept & UPGRADES.keys()
+        }
         if "scores" in kept:
             extractor = ArtifactDataset(str(folder.path / "06_models" / "extractor"))
-            upgraded = upgrade_extractor(extractor.load())
+            upgraded |= upgrade_extractor(extractor.load())
+            upgraded |= {"found_entities": empty(NEW_ENTITIES), "new_types": empty(ENTITY_TYPES)}
         if "documents" in kept:
             upgraded["documents"] = numbered(it.assign(columns="") for it in _documents(catalog))
-        for name, data in upgraded.items():
-            ledger.replace(name, data)
-        ledger.inherit(nodes, missing=outputs - kept - upgraded.keys())
+        for name in sorted(upgraded.keys() & outputs):
+            ledger.replace(name, upgraded[name])
+        poorer = ["triples"]  # format 1 took dates and numbers for entities
+        ledger.inherit(nodes, outputs - kept - upgraded.keys(), poorer)
     ledger.save()
 
 
@@ -92,7 +100,10 @@ class _OldRecord:
 
     def _is_unchanged(self, name: str, recorded: Any) -> bool:
         if name.startswith("params:"):
-            return bool(self._ledger.identity(name) == recorded)
+            now = self._ledger.identity(name)  # a section has more settings today
+            return bool(
+                recorded.items() <= now.items() if isinstance(now, dict) else now == recorded
+            )
         if name in self._made:
             return self._made[name]["content"] == recorded and self.is_fresh(name)
         if getattr(self._catalog[name], "filepath", None) is None:
@@ -117,7 +128,7 @@ def _reads_alike(job: Pipeline, catalog: DataCatalog, ledger: Ledger) -> bool:
         if node.name in ("read_kb", "read_corpus") and _has_sources(node, ledger):
             try:
                 now = node.run({name: catalog.load(name) for name in node.inputs})
-                if not all(_is_alike(catalog, *output) for output in now.items()):
+                if not _is_alike(catalog, now):
                     return False
             except (FactmillError, DatasetError):  # the run itself will say what is wrong
                 return False
@@ -133,15 +144,29 @@ def _has_sources(node: Node, ledger: Ledger) -> bool:
     return True
 
 
-def _is_alike(catalog: DataCatalog, name: str, now: Any) -> bool:
-    if name == "documents":
+def _is_alike(catalog: DataCatalog, now: dict[str, Any]) -> bool:
+    """Whether the stored tables hold what is read `now`, but for values, which it never found."""
+    if "documents" in now:
         old, new = (
             [hash(text) for part in it for text in part["text"]]
-            for it in (_documents(catalog), now)
+            for it in (_documents(catalog), now["documents"])
         )
         return old == new
-    stored = catalog.load(name).to_json(orient="values")
-    return name == "kb_counts" or bool(now.to_json(orient="values") == stored)
+    names = now["relation_names"]
+    valued = names.loc[names["tail_type"].isin(VALUE_TYPES), "relation"]
+    stored = {
+        it: upgrade_table(it, _path(catalog, it))
+        for it in ("triples", "relation_names", "entities")
+    }
+    values = stored["triples"].loc[stored["triples"]["relation"].isin(valued), "tail"]
+
+    def content(tables: dict[str, pd.DataFrame]) -> list[str]:
+        of_relations = (tables[it] for it in ("triples", "relation_names"))
+        kept = [it[~it["relation"].isin(valued)].iloc[:, :3] for it in of_relations]
+        kept.append(tables["entities"][~is_among(tables["entities"]["id"], values)])
+        return [it.to_json(orient="values") for it in kept]
+
+    return content(stored) == content(now)
 
 
 def _documents(catalog: DataCatalog) -> Iterable[pd.DataFrame]:

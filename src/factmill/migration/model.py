@@ -3,12 +3,15 @@
 import re
 from typing import Any
 
+from factmill.candidates.pairing import Pairing
 from factmill.candidates.splits import TEST_SHARE
 from factmill.core.artifact import Artifact
 from factmill.features.encoding import Encoding
 from factmill.features.graph import GraphVocabulary
 from factmill.models.config import PriorConfig, ReaderConfig
 from factmill.models.options import TrainingOptions
+from factmill.models.stated import StatedCalibration
+from factmill.tables import UNITS, empty
 
 
 def upgrade_extractor(extractor: Artifact) -> dict[str, Any]:
@@ -21,6 +24,7 @@ def upgrade_extractor(extractor: Artifact) -> dict[str, Any]:
         relations=old["relations"],
         types=lexicon["types"],
         uses_types=options.types,
+        mention_types=[],
         vocabulary=lexicon["words"],
         pretrained=lexicon["pretrained"],
         max_length=options.max_length,
@@ -45,4 +49,13 @@ def upgrade_extractor(extractor: Artifact) -> dict[str, Any]:
         for kind, config in configs.items()
     }
     combiner = Artifact({}, extractor.under("combiner."))
-    return {"encoding": encoding, "graph_vocabulary": vocabulary, "combiner": combiner} | networks
+    return networks | {
+        "encoding": encoding,
+        "graph_vocabulary": vocabulary,
+        "combiner": combiner,
+        "stated_calibration": StatedCalibration(follows_kb=True),
+        "tagger": Artifact({}, {}),
+        "typer": Artifact({}, {}),
+        "pairing": Pairing(),
+        "units": empty(UNITS),
+    }

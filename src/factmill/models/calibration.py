@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import logit
 
-from factmill.candidates.splits import mirror_pairs, model_folds, unseen_pairs
+from factmill.candidates.splits import mirror_pairs, sample_pairs
 from factmill.core.artifact import Artifact
 from factmill.core.segments import Floats, Ints
 from factmill.core.shards import Shards
 from factmill.features.graph import GRAPH_COUNTS, GraphFeatures
 from factmill.models.combiner import LOGIT_SCALE, SCHEDULE, Combiner, CombinerTask
+from factmill.models.stated import LEAST_SUPPORT, StatedCalibration
 from factmill.models.tensors import DEVICE, load_weights, one_thread, weights_of
 from factmill.models.trainer import Trainer
-from factmill.tables import FLOOR, HISTORY, LOWEST_SCORE, PROBABILITIES
+from factmill.tables import FLOOR, HISTORY, LOWEST_SCORE, PROBABILITIES, empty
 from factmill.tables.lookup import sorted_positions
 from factmill.tables.partitioned import PartitionedTable
+from factmill.tables.scores import best_chance
 
 SIGNALS = ["text", "prior", "path", "support"]
 """The columns of the components' scores that the combiner sees. It starts from the first two."""
@@ -94,13 +96,14 @@ def fit_combiner(
     inputs: CombinerInputs,
     pairs: pd.DataFrame,
     labels: sparse.csr_array,
+    is_unseen: NDArray[np.bool_],
     most_pairs: int,
     seed: int,
 ) -> tuple[Artifact, pd.DataFrame]:
     """The combiner, fitted on out-of-fold scores if they hold enough facts, and its HISTORY."""
     torch.manual_seed(seed)
     combiner, history = Combiner(len(inputs.relations), inputs.size), []
-    unseen = unseen_pairs(pairs, model_folds(pairs), most_pairs)
+    unseen = sample_pairs(pairs, is_unseen & pairs["is_known"].to_numpy(), most_pairs)
     if labels[unseen].sum() >= FEWEST_FACTS:
         found = scores.apply(partial(_examples, inputs, labels, unseen))
         task = CombinerTask(combiner, *map(np.concatenate, zip(*found, strict=True)))
@@ -109,17 +112,43 @@ def fit_combiner(
     return Artifact({}, weights_of(combiner)), pd.DataFrame(history, columns=HISTORY.names)
 
 
+def fit_stated(
+    scores: PartitionedTable,
+    pairs: pd.DataFrame,
+    labels: sparse.csr_array,
+    is_unseen: NDArray[np.bool_],
+) -> StatedCalibration:
+    """The calibration of the support, fitted on pairs that the reader never learnt from."""
+    found = scores.map(partial(_supported, is_unseen)).concat()
+    pair, relation = (found[name].to_numpy(np.int64) for name in ("pair", "relation"))
+    hits = labels[pair, relation] if len(pair) else np.zeros(0)
+    return StatedCalibration.fit(
+        found["stated"].to_numpy(), pairs["completeness"].to_numpy()[pair], hits
+    )
+
+
 def combine(
-    scores: PartitionedTable, inputs: CombinerInputs, pairs: pd.DataFrame, weights: Artifact
+    scores: PartitionedTable,
+    inputs: CombinerInputs,
+    pairs: pd.DataFrame,
+    weights: Artifact,
+    stated: StatedCalibration,
 ) -> PartitionedTable:
-    """The PROBABILITIES that are worth keeping: the combiner's or, without one, the reader's."""
+    """The PROBABILITIES that are worth keeping. Without a combiner, the reader stands in for it."""
     combiner = None
     if weights.arrays:
         size = weights.arrays["hidden.weight"].shape[1]
         combiner = Combiner(len(inputs.relations), size).to(DEVICE).eval()
         load_weights(combiner, weights.arrays)
-    is_held_out = (pairs["split"] != "train").to_numpy()
-    return scores.map(partial(_probabilities, combiner, inputs, is_held_out))
+    is_held_out, is_known = (pairs["split"] != "train").to_numpy(), pairs["is_known"].to_numpy()
+    return scores.map(partial(_probabilities, combiner, stated, inputs, is_held_out, is_known))
+
+
+def _supported(is_unseen: NDArray[np.bool_], scores: pd.DataFrame) -> pd.DataFrame:
+    is_used = (
+        is_unseen[scores["pair"]] & (scores["stated"] >= LEAST_SUPPORT) & (scores["model"] == 0)
+    )
+    return scores.loc[is_used, ["pair", "relation", "stated"]]
 
 
 def _examples(
@@ -134,20 +163,28 @@ def _examples(
 
 def _probabilities(
     combiner: Combiner | None,
+    stated: StatedCalibration,
     inputs: CombinerInputs,
     is_held_out: NDArray[np.bool_],
+    is_known: NDArray[np.bool_],
     scores: pd.DataFrame,
 ) -> pd.DataFrame:
     if scores.empty:
-        return pd.DataFrame(PROBABILITIES.empty_table().to_pandas())
+        return empty(PROBABILITIES)
     by_model = [own for _, own in scores.groupby("model")]
     text = np.mean([own["text"] for own in by_model], axis=0)
-    cells = by_model[0].assign(probability=text, text_probability=text)
+    cells = by_model[0].assign(kb_probability=text, text_probability=text)
     lowest = 0.0
-    if combiner:
+    if not is_known[cells["pair"].iloc[0]]:  # a partition's pairs are all alike in this
+        cells = cells.assign(kb_probability=np.float32(np.nan))
+    elif combiner:
         cells, lowest = cells[cells["is_candidate"]], LOWEST_SCORE
         relation = cells["relation"].to_numpy(np.int64, copy=True)
         combined = [combiner.probabilities(inputs(own), relation) for own in by_model]
-        cells = cells.assign(probability=np.mean(combined, axis=0))
-    kept = cells["probability"] >= np.where(is_held_out[cells["pair"]], lowest, FLOOR)
+        cells = cells.assign(kb_probability=np.mean(combined, axis=0))
+    probability = (
+        cells["kb_probability"] if stated.follows_kb else stated(cells["stated"].to_numpy())
+    )
+    cells = cells.assign(probability=probability)
+    kept = best_chance(cells) >= np.where(is_held_out[cells["pair"]], lowest, FLOOR)
     return cells[kept].filter(PROBABILITIES.names)

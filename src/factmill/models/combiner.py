@@ -8,6 +8,7 @@ from torch.nn import functional
 from factmill.core.segments import Floats, Ints
 from factmill.models.options import Schedule
 from factmill.models.tensors import tensor
+from factmill.models.trainer import in_batches
 
 SCHEDULE = Schedule(epochs=6, patience=6, batch_size=512, learning_rate=0.005, weight_decay=0)
 HIDDEN = 48
@@ -53,9 +54,11 @@ class CombinerTask:
     def __init__(self, network: Combiner, features: Floats, relation: Ints, hits: Floats) -> None:
         self.network, self.features, self.relation, self.hits = network, features, relation, hits
 
-    def draw(self, random: np.random.Generator) -> Ints:
+    def draw(self, random: np.random.Generator) -> list[Ints]:
         """A shuffled sample of the candidates."""
-        return random.permutation(len(self.hits))[:_EXAMPLES_IN_EPOCH]
+        return in_batches(
+            random.permutation(len(self.hits))[:_EXAMPLES_IN_EPOCH], SCHEDULE.batch_size
+        )
 
     def loss(self, examples: Ints) -> Tensor:
         """The mean cross-entropy, plus a cost of complexity that fades as the candidates grow."""

@@ -14,6 +14,7 @@ class ReaderConfig(Section):
     options: ReaderOptions
     words: int
     types: int
+    mention_types: int
     transformer: str | None
     """A pretrained encoder's configuration, as JSON."""
     word_size: int
@@ -29,6 +30,7 @@ class ReaderConfig(Section):
             options=options,
             words=len(encoding.vocabulary),
             types=len(encoding.types),
+            mention_types=len(encoding.mention_types),
             transformer=encoding.pretrained.config if encoding.pretrained else None,
             **others,
         )

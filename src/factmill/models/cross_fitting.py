@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from typing import Self
 
 import joblib
@@ -11,7 +12,6 @@ import torch
 from scipy import sparse
 from torch import nn
 
-from factmill.candidates.splits import model_folds
 from factmill.core.artifact import Artifact, CheckpointStore
 from factmill.core.parallel import parallel_map
 from factmill.core.section import Section
@@ -35,6 +35,8 @@ class CrossFitter:
 
     pairs: pd.DataFrame
     labels: sparse.csr_array
+    closed: sparse.csr_array
+    folds: list[int]
     validation_pairs: int
     seed: int
     checkpoints: CheckpointStore
@@ -50,12 +52,12 @@ class CrossFitter:
         """The networks with their `config`, and their HISTORY. They learn from `inputs` too."""
         pairs = pd.util.hash_pandas_object(self.pairs).to_numpy()
         settings = (config.model_dump_json(), schedule.model_dump_json(), self.validation_pairs)
-        fingerprint = joblib.hash((settings, self.seed, pairs, self.labels, inputs))
+        fingerprint = joblib.hash((settings, self.seed, pairs, self.labels, self.closed, inputs))
         trainer = Trainer(self.seed, self.checkpoints, str(fingerprint))
         # The first optimizer loads much of torch, which each forked worker would do again.
         torch.optim.SGD([torch.zeros(1)])
         train = partial(self._train, name, make_task, schedule, trainer)
-        trained = parallel_map(train, model_folds(self.pairs))
+        trained = parallel_map(train, self.folds)
         weights = weights_of(nn.ModuleList(network for network, _ in trained))
         description = {"config": config.model_dump(mode="json"), "count": len(trained)}
         history = [epoch for _, epochs in trained for epoch in epochs]
@@ -65,7 +67,9 @@ class CrossFitter:
         self, name: str, make_task: MakeTask, schedule: Schedule, trainer: Trainer, fold: int
     ) -> tuple[nn.Module, list[Epoch]]:
         torch.manual_seed(self.seed * FOLDS + fold + 1)
-        task = make_task(TrainingData.of(self.pairs, self.labels, fold, self.validation_pairs))
+        task = make_task(
+            TrainingData.of(self.pairs, self.labels, self.closed, fold, self.validation_pairs)
+        )
         title = name if fold == NO_FOLD else f"{name} {fold + 1}"
         return task.network, trainer.train(title, task, schedule)
 
@@ -85,23 +89,26 @@ class FoldModel:
 
 @dataclass(frozen=True)
 class FoldModels:
-    """A model for each fold, or a single one where the files came with validation pairs."""
+    """A model for each fold, or a single one. A reader of whole passages serves every fold."""
 
     models: Sequence[FoldModel]
 
     @classmethod
     def of(cls, readers: Artifact, priors: Artifact) -> Self:
         """The networks that `CrossFitter` trained."""
-        models = []
-        for number in range(readers.description["count"]):
-            reader = Reader(ReaderConfig.model_validate(readers.description["config"]))
-            load_weights(reader.to(DEVICE).eval(), readers.under(f"{number}."))
-            prior = None
-            if priors.arrays:
-                prior = Prior(PriorConfig.model_validate(priors.description["config"]))
-                load_weights(prior.to(DEVICE).eval(), priors.under(f"{number}."))
-            models.append(FoldModel(reader, prior))
-        return cls(models)
+        reading = [
+            Reader(ReaderConfig.model_validate(readers.description["config"]))
+            for _ in range(readers.description["count"])
+        ]
+        guessing = [
+            Prior(PriorConfig.model_validate(priors.description["config"]))
+            for _ in range(priors.description.get("count", 0))
+        ]
+        for networks, trained in ((reading, readers), (guessing, priors)):
+            load_weights(nn.ModuleList(networks).to(DEVICE).eval(), trained.arrays)
+        if not guessing:
+            return cls([FoldModel(reader, None) for reader in reading])
+        return cls(list(map(FoldModel, cycle(reading), guessing)))
 
     def blind_to(self, fold: int) -> Sequence[FoldModel]:
         """The models that score a fold's pairs: those that did not learn their labels."""

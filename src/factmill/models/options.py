@@ -7,6 +7,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_
 from factmill.core.section import Section
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+PRETRAINED = ("transformer", "passage")
+"""The encoders that start from a model on the hub."""
 
 
 class Schedule(Section):
@@ -30,21 +32,25 @@ class Schedule(Section):
     """The strength of L2 regularisation."""
     anneal: bool = True
     """Whether the rates warm up, then fall to zero by the last epoch."""
+    average: bool = False
+    """Whether an epoch is judged, and kept, as the mean of the weights after each of its steps."""
+    largest_gradient: PositiveFloat | None = None
+    """A step's gradient is scaled down to this length."""
 
 
 class ReaderOptions(Schedule):
     """A reader's parts, its losses and what it sees in an epoch."""
 
-    encoder: Literal["cnn", "pcnn", "transformer"] = "pcnn"
-    """What turns a sentence into a vector."""
+    encoder: Literal["cnn", "pcnn", "transformer", "passage"] = "pcnn"
+    """What turns two mentions into a vector. `passage` is a transformer that sees all mentions."""
     transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
-    """The Hugging Face name or the folder of the `transformer` encoder."""
+    """The Hugging Face name or the folder of the pretrained encoder."""
     word_size: PositiveInt = 50
     """The length of word vectors that are trained on the corpus."""
     filters: PositiveInt = 230
     """The number of convolution filters."""
     max_length: Annotated[int, Field(ge=16, le=4096)] = 128
-    """A longer sentence is cut to this many tokens, around both names."""
+    """A longer passage is cut to this many tokens, around both names."""
     margin: PositiveInt = 12
     """The most tokens that are read before the first name and after the second."""
     mask_names: bool = True
@@ -56,10 +62,12 @@ class ReaderOptions(Schedule):
     dropout: Share = 0.3
     """The share of a sentence vector that training hides."""
 
-    head: Literal["attention", "best_sentence"] = "attention"
+    head: Literal["attention", "best_sentence", "soft_best"] = "attention"
     """How a bag's sentences become one score."""
     output: Literal["sigmoid", "softmax"] = "sigmoid"
     """A probability for each relation, or one distribution over the relations and NA."""
+    wording: bool = True
+    """Whether evidence is judged by a second classifier, which sees no names and no types."""
     dynamic_attention: bool = True
     """Whether DNNRE's generator makes the attention's weights."""
     dynamic_classifier: bool = True
@@ -84,10 +92,23 @@ class ReaderOptions(Schedule):
     """The share of the pairs without a fact that an epoch samples."""
     bag_size: PositiveInt = 8
     """The most sentences that an epoch samples from one bag."""
-    grouping: Literal["pair", "entity", "sentence"] = "entity"
-    """What the bags of a batch tend to share. Both directions of a pair always go together."""
+    grouping: Literal["pair", "entity", "sentence", "passage"] = "entity"
+    """What the bags of a batch tend to share. With `passage`, one reader learns whole passages."""
+    batch_tokens: PositiveInt = 600
+    """With `grouping=passage`, the tokens in a step."""
+    epoch_tokens: PositiveInt = 150_000
+    """With `grouping=passage`, the most tokens in an epoch."""
+    label_frequency: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """The share of the stated facts that training expects to have labels in covered documents."""
+    unlabelled: bool = True
+    """Whether a fact that the KB lacks counts as false only as far as the KB would know."""
     validation_pairs: PositiveInt = 10_000
     """The most pairs that are scored after each epoch."""
+
+    @property
+    def is_cross_fitted(self) -> bool:
+        """Whether each fold has a reader. One of passages is too slow to train three times."""
+        return self.grouping != "passage"
 
     @model_validator(mode="after")
     def _constraint_suits_output(self) -> Self:

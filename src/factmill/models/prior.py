@@ -15,6 +15,7 @@ from factmill.features.graph import GraphFeatures
 from factmill.models.config import PriorConfig
 from factmill.models.options import Schedule
 from factmill.models.tensors import dropout, hide_some, tensor
+from factmill.models.trainer import in_batches
 from factmill.models.training_data import TrainingData
 
 SCHEDULE = Schedule(batch_size=256, learning_rate=0.004, weight_decay=0.05)
@@ -99,11 +100,11 @@ class PriorTask:
         prior.start_from(features, data)
         return cls(prior, features, EntityFeatures.of(entities), data)
 
-    def draw(self, random: np.random.Generator) -> Ints:
+    def draw(self, random: np.random.Generator) -> list[Ints]:
         """All pairs with a fact and a sample of the others, shuffled."""
         train = self.data.train
         self.weights[train] = self.data.sample(np.arange(len(train)), NA_SHARE, random)
-        return random.permutation(np.flatnonzero(self.weights))
+        return in_batches(random.permutation(np.flatnonzero(self.weights)), SCHEDULE.batch_size)
 
     def loss(self, examples: Ints) -> Tensor:
         """The mean cross-entropy of these pairs."""
@@ -119,4 +120,4 @@ class PriorTask:
         """The average precision on the validation pairs."""
         pairs = self.data.validation
         probabilities, _ = self.network.score(self.graph[pairs], self.entities[pairs])
-        return self.data.average_precision(probabilities)
+        return self.data.average_precision(pairs, probabilities)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from factmill.candidates.options import AlignmentOptions
+from factmill.candidates.pairing import Pairing
 from factmill.core.artifact import Artifact
 from factmill.features.encoding import Encoding
 from factmill.features.graph import GraphVocabulary
+from factmill.models.stated import StatedCalibration
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class SavedModel:
     readers: Artifact
     priors: Artifact
     combiner: Artifact
+    stated_calibration: StatedCalibration
+    tagger: Artifact
+    typer: Artifact
+    pairing: Pairing
+    units: pd.DataFrame
     triples: pd.DataFrame
     known_triples: pd.DataFrame
     reviews: pd.DataFrame

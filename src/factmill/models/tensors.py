@@ -17,9 +17,20 @@ def tensor(array: Ints | Floats) -> Tensor:
     return torch.from_numpy(array).to(DEVICE)
 
 
-def mixed_precision() -> torch.autocast:
-    """Half-width arithmetic on a GPU that has it, and no change elsewhere."""
-    usable = DEVICE.type == "cuda" and torch.cuda.is_bf16_supported()
+def half_width() -> torch.dtype:
+    """bfloat16 where the processor has it, and else float32, which is then the faster."""
+    if DEVICE.type == "cuda":
+        is_native = torch.cuda.is_bf16_supported()
+    else:
+        # The oldest torch that is allowed cannot say.
+        can_say = hasattr(torch.cpu, "get_capabilities")
+        is_native = can_say and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if is_native else torch.float32
+
+
+def mixed_precision(is_large: bool = False) -> torch.autocast:
+    """Half-width arithmetic. On a CPU it pays only for a network that `is_large`."""
+    usable = half_width() == torch.bfloat16 and (is_large or DEVICE.type == "cuda")
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=usable)
 
 

@@ -1,7 +1,8 @@
 """The one training loop, for the reader, the prior and the combiner alike."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -27,14 +28,20 @@ class TrainingTask(Protocol):
     def network(self) -> nn.Module:
         """What is trained."""
 
-    def draw(self, random: np.random.Generator) -> Ints:
-        """The examples of a new epoch, in the order in which they are learnt."""
+    def draw(self, random: np.random.Generator) -> list[Ints]:
+        """The batches of examples of a new epoch, in the order in which they are learnt."""
 
     def loss(self, examples: Ints) -> Tensor:
         """The loss on some of the examples drawn last."""
 
     def validate(self) -> float:
         """The average precision on examples that are not learnt from; NaN if they hold no fact."""
+
+
+def in_batches(examples: Ints, size: int) -> list[Ints]:
+    """Batches of at most `size`; smaller, where an epoch would otherwise be very short."""
+    steps = max(-(-len(examples) // size), FEWEST_STEPS)
+    return np.array_split(examples, min(steps, len(examples)))
 
 
 class Epoch(NamedTuple):
@@ -67,8 +74,9 @@ class Trainer:
             random = np.random.default_rng([self.seed, number, *name.encode()])
             loss = _run_epoch(f"{name}, epoch {number + 1}", task, progress, random)
             task.network.eval()
-            score = task.validate()
-            progress.record(Epoch(name, number + 1, loss, score, time.perf_counter() - started))
+            with progress.averaged():
+                score = task.validate()
+                progress.record(Epoch(name, number + 1, loss, score, time.perf_counter() - started))
             self.checkpoints[key] = progress.save()
         load_weights(task.network.eval(), progress.best)
         return progress.history
@@ -79,9 +87,7 @@ def _run_epoch(
 ) -> float:
     """One pass over newly drawn examples; returns the mean loss."""
     torch.manual_seed(random.integers(2**63))
-    examples = task.draw(random)
-    steps = max(-(-len(examples) // progress.schedule.batch_size), FEWEST_STEPS)
-    batches = np.array_split(examples, min(steps, len(examples)))
+    batches = task.draw(random)
     task.network.train()
     total = torch.zeros((), device=DEVICE)
     for step, batch in enumerate(
@@ -104,15 +110,35 @@ class _Progress:
         self.groups = [(group, group["lr"]) for o in self.optimizers for group in o.param_groups]
         self.history: list[Epoch] = []
         self.best: dict[str, Any] = {}
+        self.weights = _weights_in(self.optimizers[0].param_groups)
+        self.means = [it.detach().clone() for it in self.weights if schedule.average]
+        self.steps = 0
 
     def step(self, part_of_epoch: float) -> None:
         done = (len(self.history) + part_of_epoch) / self.schedule.epochs
         for group, rate in self.groups:
             group["lr"] = rate * (min(done / WARM_UP, 1 - done) if self.schedule.anneal else 1)
+        if largest := self.schedule.largest_gradient:
+            nn.utils.clip_grad_norm_(self.weights, largest, foreach=True)
         with torch.sparse.check_sparse_tensor_invariants(enable=False):
             for optimizer in self.optimizers:
                 optimizer.step()
                 optimizer.zero_grad()
+        self.steps += 1
+        for mean, weight in zip(self.means, self.weights, strict=False):
+            mean.lerp_(weight.detach(), 1 / self.steps)
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Give the network the epoch's mean weights for a while, if the schedule keeps them."""
+        self._swap()
+        yield
+        self._swap()
+        self.steps = 0
+
+    def _swap(self) -> None:
+        for mean, weight in zip(self.means, self.weights, strict=False):
+            mean.data, weight.data = weight.data, mean.data
 
     def record(self, epoch: Epoch) -> None:
         self.history.append(epoch)
@@ -158,6 +184,8 @@ def _optimizers(network: nn.Module, schedule: Schedule) -> list[torch.optim.Opti
     """One optimizer for the dense weights, and one for tables with sparse gradients, if any."""
     tables, pretrained, others = (list[Tensor]() for _ in range(3))
     for name, weight in network.named_parameters():
+        if not weight.requires_grad:
+            continue
         if getattr(network.get_submodule(name.rpartition(".")[0]), "sparse", False):
             tables.append(weight)
         else:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from factmill.candidates.splits import unseen_pairs
+from factmill.candidates.splits import is_unseen, sample_pairs
 from factmill.core.segments import Floats, Ints
 from factmill.metrics.ranking import average_precision
 
@@ -22,13 +22,33 @@ class TrainingData:
     """[B, R] One for each fact."""
     train: Ints
     validation: Ints
+    completeness: Floats
+    """[B] How likely the KB is to have a fact that is stated of the pair."""
+    closed: sparse.csr_array
+    """[B, R] One where the head has the only tail that the relation allows."""
 
     @classmethod
-    def of(cls, pairs: pd.DataFrame, labels: sparse.csr_array, fold: int, validation: int) -> Self:
+    def of(
+        cls,
+        pairs: pd.DataFrame,
+        labels: sparse.csr_array,
+        closed: sparse.csr_array,
+        fold: int,
+        validation: int,
+    ) -> Self:
         """The data of the model that never sees `fold`, with about so many `validation` pairs."""
         heads, tails = pd.factorize(pd.concat([pairs["head"], pairs["tail"]]))[0].reshape(2, -1)
-        train = np.flatnonzero((pairs["split"] == "train") & (pairs["fold"] != fold))
-        return cls(heads, tails, labels, train, unseen_pairs(pairs, [fold], validation))
+        unseen = is_unseen(pairs, [fold])
+        train = np.flatnonzero((pairs["split"] == "train") & ~unseen)
+        checked = sample_pairs(pairs, unseen, validation)
+        return cls(heads, tails, labels, train, checked, pairs["completeness"].to_numpy(), closed)
+
+    def label_chances(self, pairs: Ints, frequency: float) -> Floats:
+        """[pairs, R]: how likely each fact is to have a label if it is stated."""
+        chances: Floats = np.maximum(
+            frequency * self.completeness[pairs, None], self.closed[pairs].toarray()
+        )
+        return chances
 
     def unordered(self, pairs: Ints) -> Ints:
         """Numbers from zero for `pairs`, the same for both directions of one."""
@@ -52,9 +72,9 @@ class TrainingData:
         weights: Floats = ((random.random(len(chance)) < chance) / chance)[units]
         return weights
 
-    def average_precision(self, probabilities: Floats) -> float:
-        """Of scores [validation pairs, R]; NaN where those pairs hold no fact."""
-        hits = self.labels[self.validation].toarray() > 0
+    def average_precision(self, pairs: Ints, probabilities: Floats) -> float:
+        """Of scores [pairs, R]; NaN where those pairs hold no fact."""
+        hits = self.labels[pairs].toarray() > 0
         ranked = probabilities > 1e-4
         if not hits.any():
             return np.nan

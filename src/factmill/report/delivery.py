@@ -38,9 +38,11 @@ class Delivery:
         return cls(accepted.join(best.reindex(accepted.index).fillna("")), sentences, base_iri)
 
     def entities(self) -> pd.DataFrame:
-        """The `id` and `name` of each head and tail, once."""
+        """Each head and tail once: its `id`, its `name`, and whether it `is_new` or `is_value`."""
         ends = [
-            self.facts[[end, f"{end}_name"]].set_axis(["id", "name"], axis=1)
+            self.facts[[end, f"{end}_name", f"{end}_new"]]
+            .set_axis(["id", "name", "is_new"], axis=1)
+            .assign(is_value=(self.facts["tail_datatype"] != "") & (end == "tail"))
             for end in ("head", "tail")
         ]
-        return pd.concat(ends).drop_duplicates("id")
+        return pd.concat(ends).drop_duplicates(["id", "is_value"])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from factmill.report.facts import labelled, numbered_evidence, verdicts_on
 from factmill.tables import FACT
+from factmill.tables.scores import best_chance
 
 DEALT_AT_MOST = 1000
 """How many facts of the random order the page holds, wherever they rank."""
@@ -35,8 +36,9 @@ def choose_facts(
     flatter the list, so the limit does not apply to it.
     """
     dealt = dealing[:DEALT_AT_MOST]
+    best = best_chance(facts).nlargest(limit).index
     reviewed = facts.index[verdicts_on(facts, reviews) != ""]
-    chosen = facts.loc[facts.index[:limit].union(reviewed).union(dealt).sort_values()]
+    chosen = facts.loc[best.union(reviewed).union(dealt).sort_values()]
     turns = pd.Series(np.arange(1, len(dealt) + 1), index=dealt)
     return chosen.assign(turn=turns.reindex(chosen.index, fill_value=0))
 
@@ -46,7 +48,9 @@ def list_facts(
 ) -> Listing:
     """`facts` with their relations' labels and their sentences, and every earlier verdict."""
     return Listing(
-        facts=_pack(facts.assign(label=labelled(facts["relation"], labels))),
+        facts=_pack(
+            facts.fillna({"kb_probability": 0}).assign(label=labelled(facts["relation"], labels))
+        ),
         evidence=_pack(numbered_evidence(facts, evidence).drop(columns=[*FACT, "rank"])),
         reviews=_pack(reviews.assign(label=labelled(reviews["relation"], labels))),
         digest=str(pd.util.hash_pandas_object(facts).to_numpy().sum()),

@@ -38,9 +38,11 @@ class AffinityMap:
 
 
 def tally_relations(facts: pd.DataFrame, labels: dict[str, str]) -> pd.DataFrame:
-    """Each relation's label and its `candidates`, `accepted` and `stated` facts, most first."""
+    """Each relation's label and its `candidates`, `accepted`, `stated` and `new` facts."""
     counted = facts[["relation", "accepted"]].assign(
-        candidates=1, stated=facts["accepted"] & facts["stated"]
+        candidates=1,
+        stated=facts["accepted"] & facts["stated"],
+        new=facts["accepted"] & (facts["head_new"] | facts["tail_new"]),
     )
     tally = counted.groupby("relation", as_index=False).sum()
     tally["label"] = labelled(tally["relation"], labels)

@@ -45,7 +45,7 @@ def render_page(findings: Findings, options: ReportingOptions, seed: int) -> str
         listed=len(listed),
         waiting=len(dealing),
         relations=relations,
-        total=relations[["candidates", "accepted", "stated"]].sum().astype(int),
+        total=relations[["candidates", "accepted", "stated", "new"]].sum().astype(int),
         rule_groups=group_rules(findings.rules, labels),
         affinity_map=map_affinity(findings.affinity, labels),
         precision_recall=precision_recall_plot(metrics) if metrics else "",

@@ -15,10 +15,10 @@ def summarise(
     """How many facts there are, the best of them, and what is known of their quality."""
     accepted = facts.loc[facts["accepted"]]
     best = accepted.head(SHOWN_FACTS)
-    lines = [
-        f"Accepted {len(accepted):,} of {len(facts):,} candidate facts; "
-        f"the text states {accepted['stated'].sum():,} of them."
-    ]
+    new = (accepted["head_new"] | accepted["tail_new"]).sum()
+    counts = {"with a new entity": new, "not stated in the text": (~accepted["stated"]).sum()}
+    others = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    lines = [f"Accepted {len(accepted):,} of {len(facts):,} candidate facts{others}."]
     for probability, *names in zip(
         best["probability"],
         best["head_name"],
@@ -27,6 +27,11 @@ def summarise(
         strict=True,
     ):
         lines.append(f"  {probability:.3f}  {' | '.join(map(_one_line, names))}")
+    if metrics and (figures := metrics.documents):
+        lines.append(
+            f"By {figures.facts:,} facts in held-out documents, precision is about "
+            f"{figures.precision:.2f}, recall {figures.recall:.2f} and F1 {figures.f1:.2f}."
+        )
     if metrics and (precision := metrics.after_decoding.average_precision) is not None:
         lines.append(
             f"Average precision on {metrics.test_facts:,} held-out facts: {precision:.2f}."

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from factmill.core.errors import FactmillError
 from factmill.datasets.files import DRAFTS, FORMAT, JsonDataset, check_format, reading, remove
+from factmill.migration.parameters import upgrade_parameters
 from factmill.runs.failures import is_refusal
 
 _PUT_BACK = ("parameters", "made", "seen")
@@ -52,7 +53,8 @@ class WorkFolder:
         with reading(path):
             stored = json.loads(path.read_bytes())
             check_format(path, stored["format"])
-            return dict(stored[record])
+            is_older = (record, stored["format"]) == ("parameters", 1)
+            return upgrade_parameters(stored[record]) if is_older else dict(stored[record])
 
     def write(self, record: str, content: Mapping[str, Any]) -> None:
         """Replace one of the folder's records."""

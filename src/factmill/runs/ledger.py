@@ -118,14 +118,20 @@ class Ledger:
         with self._saving(self.results(self._makers[name])[name]):
             self._catalog.save(name, data)
 
-    def inherit(self, nodes: Iterable[Node], missing: Collection[str]) -> None:
+    def inherit(
+        self, nodes: Iterable[Node], missing: Collection[str], poorer: Collection[str]
+    ) -> None:
         """Take `nodes` for up to date, though another factmill did their work.
 
         It had no such results as the `missing` ones, which are made only if a node needs them.
+        The `poorer` ones would come out otherwise today, and are then made again too.
         """
         for node in nodes:
             for name in self.results(node):
-                self._made[name] = self._entry(name) | {"is_missing": name in missing}
+                self._made[name] = self._entry(name) | {
+                    "is_missing": name in missing,
+                    "is_poorer": name in poorer,
+                }
 
     def require_inputs(self, forced: Collection[Node]) -> None:
         """Make each missing result due that a node which is due, or is `forced`, would read."""
@@ -135,7 +141,9 @@ class Ledger:
             for name in node.inputs
             if self._made.get(name, {}).get("is_missing")
         ]:
-            self.forget(needed)
+            self.forget(
+                [*needed, *(name for name, it in self._made.items() if it.get("is_poorer"))]
+            )
 
     def save(self) -> None:
         """Write down what is known, so that no unchanged file is read again."""

@@ -1,5 +1,6 @@
 """How the parameters of a command join those that its work folder remembers."""
 
+import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +15,14 @@ from factmill.datasets.files import JsonDataset
 from factmill.datasets.stored.model import MODEL_FOLDER
 from factmill.pipeline_registry import MAIN_JOB
 from factmill.runs.folder import WorkFolder
+from factmill.runs.language import has_english_text
 
+logger = logging.getLogger(__name__)
+
+_NOT_ENGLISH = (
+    "The text is not in English, which the default's models read, so this folder gets "
+    "`preset=fast`. docs/methods/model.md names models for other languages."
+)
 _THIS_RUN_ONLY = {"workdir", "force", "scheduler"}
 _INPUTS = set(Inputs.model_fields)
 _DEMO_FILES = {"corpus": "corpus", "triples": "triples.tsv", "entities": "entities.tsv"}
@@ -54,6 +62,10 @@ class Request:
         if kind is FolderUse.DEMO:
             implied |= {name: str(folder.demo / file) for name, file in _DEMO_FILES.items()}
         options = resolve(overlay(_model_settings(merged), merged) | implied)
+        if _is_preset_open(merged, given) and not has_english_text(options):
+            logger.warning(_NOT_ENGLISH)
+            merged["preset"] = "fast"
+            options = resolve(merged | implied)
         remembered = {name: merged[name] for name in sorted(merged.keys() - _THIS_RUN_ONLY)}
         return cls(folder, kind, remembered, options)
 
@@ -69,6 +81,12 @@ class Request:
         if self.kind is FolderUse.LABELLED:
             return "experiments" if self.options.study else "benchmark"
         return "predict" if self.kind is FolderUse.PREDICTION else MAIN_JOB
+
+
+def _is_preset_open(params: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
+    """Whether new text is `given` to train on, with no choice of the models that read it."""
+    chosen = {"preset", "model", "study", "training.transformer"} & flatten(params).keys()
+    return not chosen and bool(given.get("corpus") or given.get("train"))
 
 
 def _work_folder(workdir: object) -> WorkFolder:
@@ -87,7 +105,7 @@ def _located(name: str, value: Any) -> Any:
 
 
 def _is_path(name: str, text: str) -> bool:
-    if name == "training.transformer":  # or else a name on the model hub
+    if name in ("training.transformer", "mentions.teacher"):  # or else a name on the model hub
         return Path(text).expanduser().is_dir()
     if name == "study" and not Path(text).suffix:  # a built-in one
         return False

@@ -40,7 +40,7 @@ STATEMENTS = [
     (f"<{X}1>", f"<{X}born>", f"<{X}2>"),
     (f"<{X}1>", f"<{LABEL}>", '"Anders"@de'),
     *((f"<{X}{id_}>", f"<{LABEL}>", json.dumps(name) + "@en") for id_, name in NAMES.items()),
-    (f"<{X}1>", f"<{X}age>", '"30"^^<http://www.w3.org/2001/XMLSchema#integer>'),
+    (f"<{X}1>", f"<{X}alive>", '"true"^^<http://www.w3.org/2001/XMLSchema#boolean>'),
     (f"<{X}1>", "<http://xmlns.com/foaf/0.1/homepage>", f"<{X}pages/Orlo>"),
 ]
 BINDINGS = {

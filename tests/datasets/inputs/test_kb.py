@@ -158,7 +158,7 @@ def test_relations_are_wanted_by_id_or_label_and_labelled_from_any_file(write, c
     kb = write("kb.csv", "head,relation,tail,relation_label\na,P1,b,born in\na,P2,b,\na,P3,b,\n")
     entities = write("entities.csv", "id,name\na,Ada\nP3,spouse\n")
     _, table, names, _ = ingest(kb, entities, write("r.txt", "born in\n\nP2\tdied in\nP33\n"))
-    assert names.to_numpy().tolist() == [
+    assert names.iloc[:, :3].to_numpy().tolist() == [
         ["P1", "born in", True], ["P2", "died in", True], ["P3", "spouse", False]
     ]  # fmt: skip
     assert list(table["id"]) == ["a", "b"]
@@ -190,15 +190,17 @@ TURTLE = f"""
 
 def test_rdf_gives_names_and_types_and_counts_the_rest(write):
     triples, entities, names, counts = ingest(write("kb.ttl", TURTLE))
-    assert triples.to_numpy().tolist() == [[f"{X}q1", f"{X}p", f"{X}q2"]]
+    assert triples.to_numpy().tolist() == [
+        [f"{X}q1", f"{X}p", f"{X}q2"],
+        [f"{X}q1", f"{X}size", "number:310"],
+    ]
     assert entities.to_dict("split")["data"] == [
         [f"{X}q1", "Munich", ["MUC"], ["city"], "a city"],
         [f"{X}q2", "q2", [], [], ""],
     ]
-    assert list(names["label"]) == ["twinned with"]
+    assert list(names["label"]) == ["twinned with", "size"]
     counted = dict(zip(counts["what"], counts["count"], strict=True))
     assert counted["triples with a blank node left out"] == 2
-    assert counted["triples with a literal value left out"] == 1
 
 
 def test_rdf_labels_follow_the_language(write):
@@ -357,7 +359,7 @@ def test_entities_whose_names_are_in_doubt_are_refused(write, content):
 def test_relations_may_be_a_table(write):
     rows = 'Description;Relation;Label\n"Has met; often";knows;is a friend of\n'
     names = ingest(write("kb.tsv", TSV), None, write("r.csv", rows))[2]
-    assert names.to_numpy().tolist() == [["knows", "is a friend of", True]]
+    assert names.iloc[:, :3].to_numpy().tolist() == [["knows", "is a friend of", True]]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ ENTITIES = pd.DataFrame(
         ["'t Zand", "Zand"],
     ]
 )
-RELATIONS = pd.DataFrame({"relation": ["r", "'@r", "lives_in"], "label": ["born in", "at", "home"]})
+RELATIONS = pd.DataFrame(
+    {"relation": ["r", "'@r", "lives_in"], "label": ["born in", "at", "home"], "tail_type": ""}
+)
 
 
 def read(tmp_path, *lines):

@@ -11,8 +11,9 @@ from factmill.features.entities import EntityFeatures
 from factmill.features.pairs import EncodedPairs
 from factmill.features.text import encode_text
 from factmill.models.config import ReaderConfig
-from factmill.models.options import ReaderOptions
+from factmill.models.options import PRETRAINED, ReaderOptions
 from factmill.models.reader.network import Reader
+from factmill.pipelines.benchmark.splits import marked_mentions
 from factmill.tables.partitioned import PartitionedTable
 
 WORDS = list("abcdefghij")
@@ -45,20 +46,23 @@ def encode():
             random.integers(5, size=(len(pairs), 2)),
             random.random((5, 3), np.float32),
         )
-        text = encode_text(*map(PartitionedTable.of, (passages, bags)), pairs, encoding)
+        passages["starts"] = [[0]] * len(texts)
+        mentions = marked_mentions(bags, passages.assign(document=""))
+        text = encode_text(*map(PartitionedTable.of, (passages, mentions, bags)), pairs, encoding)
         return EncodedPairs.of(list(text), [vars(entities)], encoding.edges)
 
     return run
 
 
 def encoding_for(options, vocabulary=WORDS[:-1], transformer=None):
-    folder = transformer or (options.encoder == "transformer" and options.transformer)
+    folder = transformer or (options.encoder in PRETRAINED and options.transformer)
     return Encoding(
         seed=0,
         unfolded_share=0,
         relations=["a", "b", "c"],
         types=["person", "place"],
         uses_types=True,
+        mention_types=[""] * (options.encoder == "passage"),
         vocabulary=vocabulary,
         pretrained=Pretrained.of(str(folder), options.max_length) if folder else None,
         max_length=options.max_length,
@@ -92,7 +96,7 @@ def make_reader(request):
     """A reader of three relations with random weights throughout, and its configuration."""
 
     def make(**settings):
-        if settings.get("encoder") == "transformer":
+        if settings.get("encoder") in PRETRAINED:
             settings["transformer"] = str(request.getfixturevalue("tiny_transformer"))
         options = ReaderOptions(**SMALL | settings)
         config = ReaderConfig.of(

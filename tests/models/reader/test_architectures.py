@@ -55,7 +55,7 @@ def test_a_span_has_every_byte_of_its_name(trim_offsets):
     """These tokenizers cut a rare character into bytes, and may join the first to a space."""
     tokenizer = tokenizers.ByteLevelBPETokenizer(trim_offsets=trim_offsets)
     tokenizer.train_from_iterator(["to 城 or 地 in 南"], min_frequency=1, show_progress=False)
-    tokenise = SubwordTokeniser(Pretrained(config="", tokenizer=tokenizer.to_str(), edges=(0, 0)))
+    tokenise = SubwordTokeniser(tokenizer.to_str())
     texts = ["北京 is old", "to 北京 or Ulm", "在北京的"]
     tokens = tokenise(pd.Series(texts))
     starts = np.array([text.index("北京") for text in texts])

@@ -55,11 +55,16 @@ def test_a_huge_bag_is_sampled_in_training_and_read_whole(make_reader, make_bags
     labels = sparse.csr_array(np.array([[1, 1, 0], [0, 0, 0]], np.float32))
     both = np.arange(2)
     rules = RuleSets.of(RULES.empty_table().to_pandas(), ["a", "b", "c"])
-    task = ReaderTask(reader, bags, TrainingData(both, both + 2, labels, both, both), rules)
+    task = ReaderTask(
+        reader,
+        bags,
+        TrainingData(both, both + 2, labels, both, both, np.ones(2, np.float32), 0 * labels),
+        rules,
+    )
     batches = []
     reader.register_forward_pre_hook(lambda _, arguments: batches.append(len(arguments[0].spans)))
 
-    task.loss(task.draw(np.random.default_rng(0)))
+    task.loss(np.concatenate(task.draw(np.random.default_rng(0))))
     assert batches.pop() == 5 + 2
     assert len(read(reader, bags, bags.rows(both), bags.sizes(both))[1]) == 3002
     assert max(batches) < 3000

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from factmill.models import tensors
 from factmill.models.reader import reading
 from factmill.models.reader.batch import Batch
 from factmill.models.reader.heads import HEADS
@@ -18,7 +19,8 @@ SIZES = [3, 1, 5, 2]
 
 
 @pytest.fixture(params=list(product(ENCODERS, HEADS, ["sigmoid", "softmax"])), ids="-".join)
-def case(request, make_reader, make_bags):
+def case(request, make_reader, make_bags, monkeypatch):
+    monkeypatch.setattr(tensors, "half_width", lambda: torch.float32)
     encoder, head, output = request.param
     reader, config = make_reader(encoder=encoder, head=head, output=output)
     return reader, config, make_bags(SIZES, reader.options)

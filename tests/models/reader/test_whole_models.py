@@ -40,7 +40,9 @@ def run(mill, workdir, **params):
     return scores, metrics["before_decoding"]["average_precision"]
 
 
-@pytest.mark.parametrize("preset", ["default", "transformer", "acnn", "apcnn", "pcnn_mil", "dnnre"])
+@pytest.mark.parametrize(
+    "preset", ["default", "fast", "transformer", "acnn", "apcnn", "pcnn_mil", "dnnre"]
+)
 def test_each_preset_learns_and_is_blind_to_test_labels(mill, tmp_path, tiny_transformer, preset):
     given = {split: write(tmp_path, split) for split in ("train", "val", "test")}
     given |= {"preset": preset, "training.transformer": tiny_transformer}

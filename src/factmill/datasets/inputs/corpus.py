@@ -44,7 +44,7 @@ class Corpus:
     def _partitions(self) -> Iterator[pd.DataFrame]:
         partition: list[Document] = []
         size, any_text = 0, False
-        for name, text, columns in self._documents():
+        for name, text, columns in self.documents():
             cost = max(len(text), _LEAST_CHARACTERS)
             if size + cost > PARTITION_CHARACTERS and size:
                 yield pd.DataFrame(partition, columns=list(Document._fields))
@@ -61,7 +61,8 @@ class Corpus:
             )
         yield pd.DataFrame(partition, columns=list(Document._fields))
 
-    def _documents(self) -> Iterator[Document]:
+    def documents(self) -> Iterator[Document]:
+        """Each document as its file has it."""
         if locate(self.filepath)[1]["type"] == "directory":
             for path, file in self._folder():
                 if file.suffix in _ARCHIVES:

@@ -16,11 +16,13 @@ import pyarrow as pa
 
 from factmill.core.errors import FactmillError
 from factmill.kb.names import readable
+from factmill.kb.values import is_value
 from factmill.tables import FACT
 from factmill.tables.lookup import is_among, positions
 
 logger = logging.getLogger(__name__)
 
+END_TYPES = ["head_type", "tail_type"]
 ATTRIBUTES = ["id", "attribute", "value"]
 _IRI = re.compile(r"[a-z][a-z0-9+.-]*://|urn:", re.IGNORECASE)
 _ARTICLE = re.compile(r"https?://[^/]*(?:dbpedia|wikipedia|yago)[^/]*/(?:resource|page|wiki)/(.+)")
@@ -90,6 +92,7 @@ def list_entities(triples: pd.DataFrame, *graphs: Graph) -> pd.DataFrame:
     attributes = _attributes(graphs)
     attributes = attributes[~is_among(attributes["id"], _distinct(triples["relation"]))]
     ids = _distinct(pd.concat([triples["head"], triples["tail"], attributes["id"]]))
+    ids = ids[~is_value(ids)].reset_index(drop=True)
     attributes = _placed(attributes, ids)
     given = _first(attributes, "name", ids)
     names = _or_from_ids(given, ids)
@@ -125,7 +128,10 @@ def name_relations(relations: pd.Series, wanted: pd.DataFrame, *graphs: Graph) -
         if len(unknown) == len(wanted):
             raise FactmillError(message)
         logger.warning(message)
-    return table.assign(wanted=table.isin(wanted["relation"].tolist()).any(axis=1))
+    by_id, by_label = (positions(table[it], wanted["relation"]) for it in ("relation", "label"))
+    row = np.where(by_id < 0, by_label, by_id)
+    types = {it: wanted[it].array.take(row, allow_fill=True, fill_value="") for it in END_TYPES}
+    return table.assign(wanted=row >= 0, **types)
 
 
 def names_of(ids: pd.Series, *graphs: Graph) -> pd.Series:

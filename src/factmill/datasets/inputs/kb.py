@@ -11,7 +11,7 @@ from factmill.core.errors import FactmillError
 from factmill.datasets.inputs.columns import HeaderTest, Table, column_key, has_columns
 from factmill.datasets.inputs.entity_columns import is_entity_header
 from factmill.datasets.inputs.fact_columns import is_fact_header, names_both_ends
-from factmill.datasets.inputs.graph import Graph, Reading
+from factmill.datasets.inputs.graph import END_TYPES, Graph, Reading
 from factmill.datasets.inputs.graph_exports import (
     json_tables,
     network_tables,
@@ -24,7 +24,10 @@ from factmill.datasets.inputs.rdf import RDF_SUFFIXES, graph_of, read_rdf
 from factmill.datasets.inputs.source import File, SourceDataset
 from factmill.datasets.inputs.spreadsheet import TOP_ROWS, WORKBOOKS, read_columns, read_tables
 from factmill.datasets.inputs.wikidata import is_wikidata, wikidata_statements
+from factmill.kb.values import VALUE_TYPES
 
+_OPTIONAL = ["label", *END_TYPES]
+_DETAILS = {"description", "pattern", "headtype", "tailtype"}
 _JSON = (".json", ".jsonl", ".ndjson")
 
 
@@ -39,7 +42,7 @@ class TriplesDataset(SourceDataset[Graph]):
         is_header = partial(is_fact_header, self.options)
         graph = _read(file, is_header, _facts_and_entities)
         if graph.triples.empty:
-            raise FactmillError(f"{file.name}: holds no facts that join two entities.")
+            raise FactmillError(f"{file.name}: holds no facts.")
         return graph
 
 
@@ -62,7 +65,7 @@ class RelationsDataset(SourceDataset[pd.DataFrame]):
     """The relations to extract: a table, or one a line with an optional label after a tab."""
 
     def load(self) -> pd.DataFrame:
-        """`relation`, `label`, and the `place` of the line for messages."""
+        """`relation`, `label`, the two types, and the `place` of the line for messages."""
         rows = []
         if self.filepath is not None:
             file = File.at(self.filepath, self.options)
@@ -70,17 +73,19 @@ class RelationsDataset(SourceDataset[pd.DataFrame]):
             lines = [] if is_binary else [line.strip() for line in file.text().split("\n")]
             if is_binary or _has_relations_header(file, lines):
                 table = read_columns(
-                    self.filepath, ["relation"], ["label"], self.options, _is_relations_header
+                    self.filepath, ["relation"], _OPTIONAL, self.options, _is_relations_header
                 )
                 rows = table.to_numpy().tolist()
             else:
                 for number, line in enumerate(lines, 1):
                     relation, _, label = (cell.strip() for cell in line.partition("\t"))
-                    rows.append([relation, label, f"{file.name}, line {number}"])
+                    rows.append([relation, label, "", "", f"{file.name}, line {number}"])
             rows = [row for row in rows if row[0] and not row[0].startswith("#")]
             if not rows:
                 raise FactmillError(f"{file.name}: is empty. It needs one relation a line.")
-        table = pd.DataFrame(rows, columns=["relation", "label", "place"], dtype="str")
+        table = pd.DataFrame(rows, columns=["relation", *_OPTIONAL, "place"], dtype="str")
+        lower = table["tail_type"].str.lower()
+        table["tail_type"] = lower.where(lower.isin(VALUE_TYPES), table["tail_type"])
         return table.assign(relation=table["relation"].str.strip("<>"))
 
 
@@ -92,7 +97,12 @@ def _has_relations_header(file: File, lines: Sequence[str]) -> bool:
         if len(row) == 1:
             is_table = at == 0 and file.suffix == ".csv"
         else:
-            is_table = "\t" not in line or len(row) > 2 or has_columns(["label"])(row)
+            is_table = (
+                "\t" not in line
+                or len(row) > 2
+                or column_key(row[1]) in _DETAILS
+                or has_columns(["label"])(row)
+            )
         if is_table and "relation" in map(column_key, row):
             return True
     return False

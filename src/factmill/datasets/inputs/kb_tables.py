@@ -20,7 +20,7 @@ from factmill.tables import FACT
 from factmill.tables.lookup import is_among, matches
 
 _IRI = r"<?[a-z][a-z0-9+.-]*://\S+"
-_LITERAL = re.compile(r'(".*")(?:@([\w-]+)|\^\^\S+)?', re.DOTALL)
+_LITERAL = re.compile(r'(".*")(?:@([\w-]+)|\^\^(\S+))?', re.DOTALL)
 _TYPE_VARIABLES = {"type", "class", "instanceof"}
 
 
@@ -142,7 +142,14 @@ def _statement(head: str, relation: str, tail: str, written: str) -> Statement:
     is_literal = bool(literal) or not re.fullmatch(_IRI, tail)
     if head.startswith("_:") or (not literal and tail.startswith("_:")):
         return Statement(None, relation, tail)
-    return Statement(head, relation, tail, is_literal, literal[2] if literal else None)
+    if not is_literal:
+        return Statement(head, relation, tail)
+    language, datatype = literal.groups()[1:] if literal else (None, None)
+    # CSV leaves out a literal's type, and TSV leaves a number bare.
+    is_number = not literal and re.fullmatch(r"[+-]?\d+(\.\d+)?", tail)
+    return Statement.literal(
+        head, relation, tail, language, "#decimal" if is_number else datatype or ""
+    )
 
 
 def _require_one_id_space(table: Table, head: int, tail: int) -> None:

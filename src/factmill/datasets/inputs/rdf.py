@@ -1,4 +1,4 @@
-"""RDF as a KB: the facts between resources, and their names and types by the usual properties."""
+"""RDF as a KB: its facts, with dates and numbers, and names and types by the usual properties."""
 
 import io
 import re
@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from sys import intern
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -74,6 +74,16 @@ _LINK_PROPERTIES = re.compile(
 )
 """The properties that lead to a web page or a picture, and not to an entity."""
 
+_VALUE_TYPES = re.compile(
+    r"#(date(Time(Stamp)?)?|gYear(Month)?|decimal|double|float|\w*(?i:int(eger)?|long|short))>?$"
+    "|dbpedia.org/datatype/"
+)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T|$)")
+_BOOKKEEPING = re.compile(
+    r"https?://schema\.org/(version|dateModified)$|http://purl\.org/dc/terms/modified$"
+)
+"""The properties whose values are about a record, and not about what it describes."""
+
 _SITE_LINK = re.compile(r"https?://schema\.org/(about|isPartOf|inLanguage)$")
 _WIKI = re.compile(r"https?://([\w-]+\.)+wik(i|tionary)\w*\.org/wiki/")
 _WIKIDATA_CLAIM = re.compile(rf"{_WIKIDATA}prop/direct/")
@@ -89,6 +99,16 @@ class Statement(NamedTuple):
     value: str
     is_literal: bool = False
     language: str | None = None
+    is_value: bool = False
+    """Whether it is a literal whose type is that of a date or a number."""
+
+    @classmethod
+    def literal(
+        cls, subject: str, predicate: str, text: str, language: str | None, datatype: str
+    ) -> Self:
+        """The statement of a literal. One without a type is a value only if it is an ISO date."""
+        is_value = _VALUE_TYPES.search(datatype) or _ISO_DATE.match(text)
+        return cls(subject, predicate, text, True, language, bool(is_value))
 
 
 def read_rdf(file: File) -> Graph:
@@ -125,7 +145,7 @@ def graph_of(
     facts, typings, texts, site_links = [], [], [], set()
     left_out: Counter[str] = Counter()
     for statement in statements:
-        subject, predicate, value, is_literal, tag = statement
+        subject, predicate, value, is_literal, tag, _ = statement
         if subject is None:
             left_out["triples with a blank node"] += 1
         elif _SITE_LINK.match(predicate) and _WIKI.match(subject):
@@ -135,7 +155,7 @@ def graph_of(
             left_out[reason] += 1
         elif not is_literal and predicate in _TYPE_PROPERTIES:
             typings.append((subject, intern(value)))
-        elif not is_literal:
+        elif not is_literal or predicate not in _TEXT_PROPERTIES:
             facts.append((intern(subject), intern(predicate), intern(value)))
         elif (fit := _language_fit(tag, language)) is None:
             left_out["labels in other languages"] += 1
@@ -150,15 +170,22 @@ def graph_of(
 
 
 def _why_left_out(subject: str, statement: Statement) -> str | None:
-    _, predicate, value, is_literal, _ = statement
-    if is_literal and predicate not in _TEXT_PROPERTIES:
-        return "triples with a literal value"
+    _, predicate, value, is_literal, *_ = statement
+    if is_literal and predicate not in _TEXT_PROPERTIES and not statement.is_value:
+        return "triples with a literal that is no date or number"
+    if is_literal and _BOOKKEEPING.match(predicate):
+        return "triples about the schema or statements"
     is_claim = _WIKIDATA_CLAIM.match(predicate)
     iris = (subject, predicate) if is_literal else (subject, predicate, value)
     if any(map(_MACHINERY.match, iris)) or (is_claim and _DIRECT_CLAIM.match(subject)):
         return "triples about the schema or statements"
     # Between Wikidata's items, any other value of a claim is a page, a picture or unknown.
-    leaves_wikidata = is_claim and _WIKIDATA_ITEM.match(subject) and not _WIKIDATA_ITEM.match(value)
+    leaves_wikidata = (
+        is_claim
+        and not is_literal
+        and _WIKIDATA_ITEM.match(subject)
+        and not _WIKIDATA_ITEM.match(value)
+    )
     return "links to web pages" if leaves_wikidata or _LINK_PROPERTIES.match(predicate) else None
 
 
@@ -175,9 +202,8 @@ def _parse(file: File) -> Iterator[Statement]:
                 if not isinstance(subject, NamedNode) or not isinstance(value, NamedNode | Literal):
                     yield Statement(None, predicate.value, "")
                 elif isinstance(value, Literal):
-                    yield Statement(
-                        subject.value, predicate.value, value.value, True, value.language
-                    )
+                    kind = (value.language, value.datatype.value)
+                    yield Statement.literal(subject.value, predicate.value, value.value, *kind)
                 else:
                     yield Statement(subject.value, predicate.value, value.value)
         except SyntaxError as error:

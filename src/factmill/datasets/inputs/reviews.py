@@ -7,9 +7,11 @@ from unicodedata import normalize
 import pandas as pd
 
 from factmill.core.errors import FactmillError
+from factmill.datasets.inputs.literals import with_values
 from factmill.datasets.inputs.source import SourceDataset
 from factmill.datasets.inputs.spreadsheet import read_columns
-from factmill.tables import FACT, PAIR, REVIEWS
+from factmill.kb.values import is_value
+from factmill.tables import FACT, NEW, PAIR, REVIEWS, empty
 from factmill.tables.lookup import is_among
 
 _REQUIRED = [*FACT, "verdict"]
@@ -24,7 +26,7 @@ class ReviewsDataset(SourceDataset[pd.DataFrame]):
     def load(self) -> pd.DataFrame:
         """The rows that have a verdict: the columns of REVIEWS, and each one's `place`."""
         if self.filepath is None:
-            return pd.DataFrame(REVIEWS.empty_table().to_pandas()).assign(place="")
+            return empty(REVIEWS).assign(place="")
         rows = read_columns(self.filepath, _REQUIRED, ["sampled"], self.options)
         rows = rows[rows["verdict"] != ""]
         for role in FACT:
@@ -52,7 +54,9 @@ def match_reviews(
     named = entities.set_index("id", drop=False)
     spellings = {role: [named["id"], named["name"], named["aliases"]] for role in PAIR}
     spellings["relation"] = [relations["relation"], relations["label"]]
-    reviews = rows.assign(**{role: _ids(rows, role, *spellings[role]) for role in FACT})
+    reviews = rows.assign(relation=_ids(rows, "relation", *spellings["relation"]))
+    reviews = with_values(reviews, relation_names)
+    reviews = reviews.assign(**{role: _ids(reviews, role, *spellings[role]) for role in PAIR})
     distinct = reviews.drop_duplicates(_REQUIRED)
     if (repeated := distinct.duplicated(FACT)).any():
         fact = distinct.loc[repeated, FACT].iloc[0]
@@ -66,7 +70,8 @@ def match_reviews(
 def _ids(rows: pd.DataFrame, role: str, ids: pd.Series, *names: pd.Series) -> pd.Series:
     """The id that each row's `role` stands for. `names` are by id, the most telling first."""
     written = rows[role]
-    unknown = written[~is_among(written, ids)].unique()
+    is_id = is_among(written, ids) | is_value(written) | written.str.startswith(NEW)
+    unknown = written[~is_id].unique()
     if not len(unknown):
         return written
     spellings = [column.explode().dropna().astype("str") for column in (ids, *names)]

@@ -8,6 +8,7 @@ from factmill.datasets.inputs.rdf import Statement
 from factmill.datasets.inputs.source import File
 
 _ENTITY, _CLAIM = "http://www.wikidata.org/entity/", "http://www.wikidata.org/prop/direct/"
+_DATE_LENGTHS = {9: 4, 10: 7, 11: 10}
 _TEXTS = {
     "labels": "http://www.w3.org/2000/01/rdf-schema#label",
     "aliases": "http://www.w3.org/2004/02/skos/core#altLabel",
@@ -55,6 +56,14 @@ def _claims(entity: Record) -> Iterator[Statement]:
         for claim, rank in zip(claims, ranks, strict=True):
             value = claim["mainsnak"].get("datavalue")
             if rank == best and value:
-                is_entity = value["type"] == "wikibase-entityid"
-                tail = _ENTITY + value["value"]["id"] if is_entity else ""
-                yield Statement(_ENTITY + entity["id"], _CLAIM + name, tail, not is_entity)
+                yield _claim(_ENTITY + entity["id"], _CLAIM + name, value["type"], value["value"])
+
+
+def _claim(subject: str, predicate: str, kind: str, value: Any) -> Statement:
+    """A date goes no further than its precision."""
+    if kind == "wikibase-entityid":
+        return Statement(subject, predicate, _ENTITY + value["id"])
+    text = value["amount"] if kind == "quantity" else ""
+    if kind == "time" and value["time"].startswith("+"):
+        text = value["time"][1 : 1 + _DATE_LENGTHS.get(min(value["precision"], 11), 0)]
+    return Statement(subject, predicate, text, is_literal=True, is_value=bool(text))

@@ -11,6 +11,7 @@ from factmill.datasets.stored.sections import SectionDataset
 from factmill.datasets.stored.table import TableDataset
 from factmill.decoding.options import DecodingOptions
 from factmill.migration.model import upgrade_extractor
+from factmill.migration.tables import upgrade_table
 from factmill.models.saved import SavedModel
 
 MODEL_FOLDER = Path("06_models", "model")
@@ -19,8 +20,10 @@ _SECTIONS = {
     "encoding": "Encoding",
     "graph_vocabulary": "GraphVocabulary",
     "alignment": "AlignmentOptions",
+    "pairing": "Pairing",
+    "stated_calibration": "StatedCalibration",
 }
-_ARTIFACTS = ("readers", "priors", "combiner")
+_ARTIFACTS = ("readers", "priors", "combiner", "tagger", "typer")
 _TABLES = {
     "triples": "TRIPLES",
     "known_triples": "TRIPLES",
@@ -32,6 +35,7 @@ _TABLES = {
     "entity_types": "ENTITY_TYPES",
     "entity_profiles": "ENTITY_PROFILES",
     "typing_counts": "COUNTS",
+    "units": "UNITS",
     "rules": "RULES",
     "affinity": "AFFINITY",
 }
@@ -46,6 +50,8 @@ class ModelDataset(StoredDataset[SavedModel, SavedModel]):
         with reading(self.filepath):
             if not datasets["encoding"].exists() and (self.filepath / "extractor").exists():
                 parts = upgrade_extractor(ArtifactDataset(f"{self.filepath}/extractor").load())
+                names = self.filepath / "relation_names.parquet"
+                parts["relation_names"] = upgrade_table("relation_names", names)
             parts |= {name: it.load() for name, it in datasets.items() if name not in parts}
             return SavedModel(**parts)
 

@@ -3,14 +3,24 @@
 from typing import Any
 
 from factmill.candidates.options import AlignmentOptions
+from factmill.candidates.pairing import Pairing
 from factmill.core.section import Section
 from factmill.datasets.files import JsonDataset, StoredDataset, reading
 from factmill.decoding.options import DecodingOptions
 from factmill.features.encoding import Encoding
 from factmill.features.graph import GraphVocabulary
+from factmill.models.stated import StatedCalibration
 
 _KINDS: dict[str, type[Section]] = {
-    kind.__name__: kind for kind in (AlignmentOptions, DecodingOptions, Encoding, GraphVocabulary)
+    kind.__name__: kind
+    for kind in (
+        AlignmentOptions,
+        DecodingOptions,
+        Encoding,
+        GraphVocabulary,
+        Pairing,
+        StatedCalibration,
+    )
 }
 
 

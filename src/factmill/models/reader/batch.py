@@ -16,6 +16,8 @@ class Batch(NamedTuple):
 
     tokens: Tensor
     """[T] The windows end to end, each between its two edge tokens."""
+    marks: Tensor
+    """[T, 3] What `encode_text` notes of the mentions; [T, 0] if the encoder has no use for it."""
     bounds: Tensor
     """[W + 1] Where each window starts."""
     window: Tensor
@@ -37,13 +39,13 @@ class Batch(NamedTuple):
         windows, window = encoded.column("windows", rows), np.arange(len(rows))
         if shared:
             windows, window = np.unique(windows, axis=0, return_inverse=True)
-        tokens, bounds = encoded.tokens(windows)
+        tokens, marks, bounds = encoded.tokens(windows)
         spans = encoded.column("spans", rows) + bounds[window, None] + 1
         pairs = encoded.column("pair", rows)
         first, pair = _spellings(pairs, tokens, spans)
         entities = encoded.entities[pairs[first]]
         of_pairs = (spans[first], entities.types.astype(np.int64), entities.profiles)
-        return cls(*map(tensor, (tokens, bounds, window, spans, pair, *of_pairs)))
+        return cls(*map(tensor, (tokens, marks, bounds, window, spans, pair, *of_pairs)))
 
 
 def _spellings(pairs: Ints, tokens: Ints, spans: Ints) -> tuple[Ints, Ints]:

@@ -50,7 +50,9 @@ def best_sentence(attention: Tensor, bag: Tensor) -> Tensor:
 HEADS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "attention": selective_attention,
     "best_sentence": best_sentence,
+    "soft_best": selective_attention,
 }
+"""Only `attention` has weights of its own. The others weigh the sentences by their logits."""
 
 
 def softmax_under_each_class(weights: Tensor, logits: Tensor, bag: Tensor) -> Tensor:

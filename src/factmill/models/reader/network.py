@@ -20,7 +20,8 @@ from factmill.models.reader.dynamic import (
     two_layers,
 )
 from factmill.models.reader.heads import HEADS, RowLogits, softmax_under_each_class, sum_by_bag
-from factmill.models.reader.transformer import Transformer
+from factmill.models.reader.passage import PassageEncoder
+from factmill.models.reader.transformer import PretrainedEncoder, Transformer
 from factmill.models.tensors import dropout, hide_some
 
 
@@ -29,10 +30,11 @@ def _word_table(config: ReaderConfig) -> tuple[int, int]:
     return len(SPECIAL_WORDS) + config.words, config.word_size
 
 
-ENCODERS: dict[str, Callable[[ReaderConfig], Convolution | Transformer]] = {
+ENCODERS: dict[str, Callable[[ReaderConfig], Convolution | PretrainedEncoder]] = {
     "cnn": lambda config: Convolution(*_word_table(config), config.options),
     "pcnn": lambda config: PiecewiseConvolution(*_word_table(config), config.options),
     "transformer": lambda config: Transformer(str(config.transformer)),
+    "passage": lambda config: PassageEncoder(str(config.transformer), config.mention_types),
 }
 
 
@@ -60,7 +62,8 @@ class Reader(nn.Module):
         self.classifier = weights(dynamic=options.dynamic_classifier)
         attends = options.head == "attention"
         self.attention = weights(dynamic=options.dynamic_attention) if attends else None
-        self.wording = weights(dynamic=False) if options.output == "sigmoid" else None
+        judges_wording = options.wording and options.output == "sigmoid"
+        self.wording = weights(dynamic=False) if judges_wording else None
         self.bias = two_layers(context_size, 256, len(levels)) if options.entity_bias else None
 
     @property
@@ -71,7 +74,7 @@ class Reader(nn.Module):
     @torch.no_grad()
     def start_from(self, vectors: Floats, base_rates: Floats) -> None:
         """Begin with pretrained weights, and with each relation as likely as it is common."""
-        if isinstance(self.encoder, Transformer):
+        if isinstance(self.encoder, PretrainedEncoder):
             self.encoder.start_from(self.options.transformer)
         else:
             words = self.encoder.words.weight
@@ -93,7 +96,7 @@ class Reader(nn.Module):
         if self.attention:
             attention = self.attention(sentences, context)
         else:
-            attention = logits if self.wording else logits.log_softmax(dim=1)
+            attention = logits if self.options.output == "sigmoid" else logits.log_softmax(dim=1)
         wording = self.wording(dropped, context) if self.wording else logits
         return RowLogits(logits, attention, wording)
 

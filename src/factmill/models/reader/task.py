@@ -18,10 +18,20 @@ from factmill.models.reader.heads import RowLogits, selective_attention, sum_by_
 from factmill.models.reader.network import Reader
 from factmill.models.reader.reading import read
 from factmill.models.tensors import DEVICE, tensor
+from factmill.models.trainer import in_batches
 from factmill.models.training_data import TrainingData
 
 GROUP_SIZE = 4
 """Pairs that share an entity come in runs of this many, so that a batch stays varied."""
+
+
+def unlabelled_loss(logits: Tensor, labels: Tensor, chances: Tensor) -> Tensor:
+    """The cross-entropy where a stated fact has its label only with some chance c (Elkan and Noto).
+
+    That is -log p for a label, and -log(1 - c p) without one.
+    """
+    excused = functional.softplus(logits + (-chances).log1p())
+    return functional.softplus(logits) - torch.where(labels > 0, logits, excused)
 
 
 class ReaderTask:
@@ -53,7 +63,7 @@ class ReaderTask:
         reader.start_from(vectors, data.base_rates())
         return cls(reader, encoded, data, rules)
 
-    def draw(self, random: np.random.Generator) -> Ints:
+    def draw(self, random: np.random.Generator) -> list[Ints]:
         """Sample the epoch's bags and their passages, and order the bags."""
         bounds, train, grouping = self.encoded.bounds, self.data.train, self.options.grouping
         # Every bag prefers the same passages, so an epoch has fewer to read.
@@ -68,20 +78,15 @@ class ReaderTask:
         self.weights[train] = weights * len(drawn) / len(train)
         if grouping == "entity":
             units = self._by_entity(drawn, units, random)
-        return drawn[np.argsort(random.permutation(len(train))[units], kind="stable")]
+        order = np.argsort(random.permutation(len(train))[units], kind="stable")
+        return in_batches(drawn[order], self.options.batch_size)
 
     def loss(self, examples: Ints) -> Tensor:
         """The mean cross-entropy of these bags, plus the weighted constraint loss."""
         first, sizes = self._first_rows(examples)
-        batch = Batch.of(self.encoded, self.rows[first], shared=self.network.shares_windows)
-        losses_of = self._sigmoid if self.options.output == "sigmoid" else self._softmax
-        labels = tensor(self.data.labels[examples].toarray())
-        logits, losses = losses_of(self.network(batch), tensor(owners(sizes)), labels)
+        logits, losses = self._losses(examples, self.rows[first], sizes)
         loss = (losses * tensor(self.weights[examples])).mean()
-        if self.constraint:
-            entities = (self.data.heads[examples], self.data.tails[examples])
-            loss += self.options.constraint_weight * self.constraint(logits, *map(tensor, entities))
-        return loss
+        return loss + self._constraint_loss(examples, logits)
 
     def validate(self) -> float:
         """The average precision on the validation bags, sampled alike after every epoch."""
@@ -89,7 +94,7 @@ class ReaderTask:
         if not len(pairs):
             return np.nan
         probabilities, _ = read(self.network, self.encoded, *self._first_rows(pairs))
-        return self.data.average_precision(probabilities)
+        return self.data.average_precision(pairs, probabilities)
 
     def _first_rows(self, pairs: Ints) -> tuple[Ints, Ints]:
         """The places of as many rows of each bag as an epoch takes, and how many those are."""
@@ -106,14 +111,34 @@ class ReaderTask:
         merged: Ints = runs[np.argsort(order)][unit]
         return merged
 
-    def _sigmoid(self, rows: RowLogits, bag: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """Each relation apart; the wording alone must explain the labels too."""
-        logits = sum_by_bag(self.network.weigh(rows.attention, bag) * rows.logits, bag)
-        wording = sum_by_bag(selective_attention(rows.wording, bag) * rows.wording, bag)
-        losses = functional.binary_cross_entropy_with_logits(
-            torch.stack([logits, wording]), labels.expand(2, -1, -1), reduction="none"
+    def _losses(self, pairs: Ints, rows: Ints, sizes: Ints) -> tuple[Tensor, Tensor]:
+        """The logits and the cross-entropy of bags of `pairs`, which have `sizes` of the `rows`."""
+        row_logits = self.network(Batch.of(self.encoded, rows, shared=self.network.shares_windows))
+        bag, labels = tensor(owners(sizes)), tensor(self.data.labels[pairs].toarray())
+        if self.options.output == "softmax":
+            return self._softmax(row_logits, bag, labels)
+        chances = (
+            tensor(self.data.label_chances(pairs, self.options.label_frequency))
+            if self.options.unlabelled
+            else torch.ones_like(labels)
         )
-        return logits, losses.sum(dim=(0, 2))
+        return self._sigmoid(row_logits, bag, labels, chances)
+
+    def _constraint_loss(self, pairs: Ints, logits: Tensor) -> Tensor | float:
+        if not self.constraint:
+            return 0
+        entities = (self.data.heads[pairs], self.data.tails[pairs])
+        loss: Tensor = self.constraint(logits, *map(tensor, entities))
+        return self.options.constraint_weight * loss
+
+    def _sigmoid(
+        self, rows: RowLogits, bag: Tensor, labels: Tensor, chances: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Each relation apart; the wording alone must explain the labels too."""
+        logits = [sum_by_bag(self.network.weigh(rows.attention, bag) * rows.logits, bag)]
+        if self.network.wording:
+            logits.append(sum_by_bag(selective_attention(rows.wording, bag) * rows.wording, bag))
+        return logits[0], unlabelled_loss(torch.stack(logits), labels, chances).sum(dim=(0, 2))
 
     def _softmax(self, rows: RowLogits, bag: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         """As published: the bag is weighed for its label, or a random one of several."""

@@ -6,28 +6,26 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from factmill.corpus.subwords import hub
+from factmill.core.hub import from_hub, transformers
 from factmill.models.reader.batch import Batch
 
 _WINDOWS_AT_ONCE = 8
 
 
-class Transformer(nn.Module):
-    """Batch of N rows -> [N, size], from the states of both names and of what lies between."""
+class PretrainedEncoder(nn.Module):
+    """What the encoders share that are built on a transformer."""
 
     shares_windows = True
-    size = 512
+    size: int
 
-    def __init__(self, config_json: str) -> None:
+    def __init__(self, config_json: str, **options: str) -> None:
         super().__init__()
-        with hub("config") as library:
-            config = library.AutoConfig.for_model(**json.loads(config_json))
-            whole = library.AutoModel.from_config(config, trust_remote_code=False)
+        library = transformers()
+        config = library.AutoConfig.for_model(**json.loads(config_json))
+        whole = library.AutoModel.from_config(config, trust_remote_code=False, **options)
+        self.width: int = config.hidden_size
         self.pretrained = _encoder(whole).float().eval()
         self.pretrained.get_input_embeddings().requires_grad_(requires_grad=False)
-        self.pair = nn.Sequential(
-            nn.LayerNorm(4 * config.hidden_size), nn.Linear(4 * config.hidden_size, self.size)
-        )
 
     def train(self, mode: bool = True) -> Self:
         """Leave the pretrained layers' dropout off: its masks take a fifth of a step on a CPU."""
@@ -37,11 +35,19 @@ class Transformer(nn.Module):
 
     def start_from(self, name: str) -> None:
         """Take the published weights."""
-        with hub(name) as library:
-            published = library.AutoModel.from_pretrained(
-                name, trust_remote_code=False, use_safetensors=True
-            )
-        self.pretrained.load_state_dict(_encoder(published).state_dict())
+        self.pretrained.load_state_dict(_encoder(from_hub("AutoModel", name)).state_dict())
+
+
+class Transformer(PretrainedEncoder):
+    """Batch of N rows -> [N, size], from the states of both names and of what lies between."""
+
+    size = 512
+
+    def __init__(self, config_json: str) -> None:
+        super().__init__(config_json)
+        self.pair = nn.Sequential(
+            nn.LayerNorm(4 * self.width), nn.Linear(4 * self.width, self.size)
+        )
 
     def forward(self, batch: Batch) -> Tensor:
         """Encode each row."""

@@ -12,7 +12,8 @@ from factmill.candidates.coverage import (
     name_counts,
     ordinary_name_count,
 )
-from factmill.candidates.labels import choose_relations, label_pairs, reviewed
+from factmill.candidates.labels import choose_relations, infer_units, label_pairs, reviewed
+from factmill.candidates.pairing import Pairing
 from factmill.core.errors import FactmillError
 from factmill.tables import COUNTS, FACT
 from factmill.tables.partitioned import PartitionedTable
@@ -24,10 +25,14 @@ FEWEST_FACTS = 10
 
 
 def collect_bags(
-    passages: PartitionedTable, mentions: PartitionedTable, seed: int
+    passages: PartitionedTable,
+    mentions: PartitionedTable,
+    pairing: Pairing,
+    seed: int,
+    test_share: float,
 ) -> PartitionedTable:
     """Each passage's ordered pairs."""
-    return passages.map(partial(make_bags, seed), mentions)
+    return passages.map(partial(make_bags, pairing, seed, test_share), mentions)
 
 
 def label_bags(
@@ -37,17 +42,19 @@ def label_bags(
     entities: pd.DataFrame,
     relation_names: pd.DataFrame,
     min_facts: int,
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The relations to extract, their training labels and their held-out facts."""
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The relations to extract, their training labels, their held-out facts and their units."""
     listed = relation_names["wanted"].any()
-    if pairs.empty:
+    if not pairs["is_known"].any():
         examples = ", ".join(map(repr, entities["name"].iloc[:3]))
         raise FactmillError(
             f"No sentence of the corpus names two entities of the KB, such as {examples}. "
             "Give `entities` with the names as the text spells them, or other documents"
             + (", or list more `relations`." if listed else ".")
         )
-    facts = label_pairs(reviewed(triples, reviews), pairs)
+    triples = reviewed(triples, reviews)
+    units = infer_units(triples, pairs)
+    facts = label_pairs(triples, pairs, units)
     relations = choose_relations(facts, pairs, relation_names, min_facts)
     aligned = int((facts["split"] == "train").sum())
     facts = facts[facts["relation"].isin(relations["relation"])]
@@ -65,7 +72,7 @@ def label_bags(
             "pair that shares a sentence, so there are no NA pairs. Add documents that name "
             "other pairs of its entities."
         )
-    return relations, labels, facts.loc[facts["split"] == "test", FACT]
+    return relations, labels, facts.loc[facts["split"] == "test", FACT], units
 
 
 def measure_coverage(

@@ -3,13 +3,16 @@
 from kedro.pipeline import Node, Pipeline
 
 from factmill.candidates.bags import list_pairs
+from factmill.candidates.completeness import weigh_pairs
+from factmill.candidates.pairing import Pairing
 from factmill.candidates.passages import choose_passages
 from factmill.pipelines.alignment.nodes import collect_bags, label_bags, measure_coverage
 
 
 def create_pipeline() -> Pipeline:
     """From mentions and the KB to labelled bags, split into held-out pairs and folds."""
-    limits = ["params:alignment.max_entities", "params:alignment.max_characters"]
+    limits = _settings("max_entities", "max_characters", "passage_characters")
+    text, reach = ["passages", "mentions"], _settings("passage_characters", "max_rows")
     kb = ["triples", "reviews", "entities", "relation_names"]
     names = ["passages", "mentions", "skipped_names", "ordinary_words", "entities"]
     facts = ["known_triples", "pairs", "relations", "test_facts"]
@@ -22,14 +25,34 @@ def create_pipeline() -> Pipeline:
                 name="choose_passages",
             ),
             Node(
-                collect_bags, ["passages", "mentions", "params:seed"], "bags", name="collect_bags"
+                Pairing.of,
+                [*text, "known_triples", "relation_names", *reach],
+                "pairing",
+                name="choose_pairing",
             ),
-            Node(list_pairs, ["bags", "params:seed"], "pairs", name="list_pairs"),
+            Node(
+                collect_bags,
+                [*text, "pairing", "params:seed", *_settings("test_share")],
+                "bags",
+                name="collect_bags",
+            ),
+            Node(
+                list_pairs,
+                ["bags", "found_entities", "params:seed"],
+                "listed_pairs",
+                name="list_pairs",
+            ),
             Node(
                 label_bags,
-                ["pairs", *kb, "params:alignment.min_facts"],
-                ["relations", "labels", "test_facts"],
+                ["listed_pairs", *kb, *_settings("min_facts")],
+                ["relations", "labels", "test_facts", "units"],
                 name="label_bags",
+            ),
+            Node(
+                weigh_pairs,
+                ["listed_pairs", "labels", "known_triples", "passages", "bags", "params:seed"],
+                "pairs",
+                name="weigh_pairs",
             ),
             Node(
                 measure_coverage,
@@ -39,3 +62,7 @@ def create_pipeline() -> Pipeline:
             ),
         ]
     )
+
+
+def _settings(*names: str) -> list[str]:
+    return [f"params:alignment.{name}" for name in names]

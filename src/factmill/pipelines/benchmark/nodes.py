@@ -7,13 +7,25 @@ import pandas as pd
 
 from factmill.candidates.bags import list_pairs
 from factmill.candidates.labels import count_relations, reviewed, without_pairs
+from factmill.candidates.pairing import Pairing
+from factmill.core.artifact import Artifact
 from factmill.core.errors import FactmillError
 from factmill.datasets.inputs.counts import count_kb, count_verdicts
 from factmill.datasets.inputs.graph import Graph, distinct_facts, list_entities, name_relations
 from factmill.datasets.inputs.labelled import Labelled
 from factmill.datasets.inputs.reviews import match_reviews
+from factmill.kb.values import VALUE_TYPES
 from factmill.pipelines.benchmark.splits import count_splits, join_splits, marked_mentions
-from factmill.tables import BAGS, FACT, ORDINARY_WORDS, PAIR, SKIPPED_NAMES
+from factmill.tables import (
+    BAGS,
+    FACT,
+    NEW_ENTITIES,
+    ORDINARY_WORDS,
+    PAIR,
+    SKIPPED_NAMES,
+    UNITS,
+    empty,
+)
 from factmill.tables.partitioned import PartitionedTable
 
 
@@ -36,6 +48,10 @@ class Tables(NamedTuple):
     coverage: pd.DataFrame
     ordinary_words: pd.DataFrame
     skipped_names: pd.DataFrame
+    found_entities: pd.DataFrame
+    units: pd.DataFrame
+    tagger: Artifact
+    pairing: Pairing
 
 
 def read_splits(
@@ -55,7 +71,7 @@ def read_splits(
     rows, passages = join_splits(files, seed)
     mentions = marked_mentions(rows, passages)
     bags = PartitionedTable.of(rows.drop_duplicates([*PAIR, "split", "passage"])[BAGS.names])
-    pairs = list_pairs(bags, seed)
+    pairs = list_pairs(bags, empty(NEW_ENTITIES), seed)
 
     facts = rows.loc[rows["relation"] != "", [*FACT, "split"]].drop_duplicates()
     whole = distinct_facts(pd.concat([kb.triples, facts.loc[facts["split"] == "train", FACT]]))
@@ -64,6 +80,9 @@ def read_splits(
     graphs = [described, kb, *(file.graph for file in files.values())]
     entities = list_entities(whole, *graphs)
     names = name_relations(pd.concat([whole["relation"], facts["relation"]]), wanted, *graphs)
+    names["tail_type"] = names["tail_type"].mask(
+        names["tail_type"].isin(VALUE_TYPES), ""
+    )  # they are ids here
     if names["wanted"].any():
         facts = facts[facts["relation"].isin(names.loc[names["wanted"], "relation"])]
     labels = facts[facts["split"] != "test"].sort_values(FACT, ignore_index=True)
@@ -81,7 +100,11 @@ def read_splits(
         ingestion_counts=pd.concat(counts, ignore_index=True),
         known_triples=without_pairs(reviewed(triples, reviews), held_out),
         mentions=PartitionedTable.of(mentions),
-        passages=PartitionedTable.of(passages.assign(mentions=np.bincount(mentions["sentence"]))),
+        passages=PartitionedTable.of(
+            passages.assign(
+                mentions=np.bincount(mentions["sentence"]), starts=pd.Series([[0]] * len(passages))
+            )
+        ),
         bags=bags,
         pairs=pairs,
         relations=relations,
@@ -89,6 +112,10 @@ def read_splits(
         test_facts=distinct_facts(facts[facts["split"] == "test"]),
         coverage=count_splits(files, rows, pairs, facts),
         # Supplied files come linked, so they teach nothing about names.
-        ordinary_words=ORDINARY_WORDS.empty_table().to_pandas(),
-        skipped_names=SKIPPED_NAMES.empty_table().to_pandas(),
+        ordinary_words=empty(ORDINARY_WORDS),
+        skipped_names=empty(SKIPPED_NAMES),
+        found_entities=empty(NEW_ENTITIES),
+        units=empty(UNITS),
+        tagger=Artifact({}, {}),
+        pairing=Pairing(),
     )

@@ -4,25 +4,36 @@ import pandas as pd
 
 from factmill.candidates.passages import mentions_in
 from factmill.candidates.splits import fold_of
+from factmill.core.artifact import Artifact
 from factmill.kb.options import TypingOptions
-from factmill.kb.type_features import TypeFeatures
-from factmill.kb.types import check_inference, given_types, type_entities
+from factmill.kb.type_features import TAGGED, TypeFeatures
+from factmill.kb.types import (
+    check_inference,
+    given_types,
+    learn_typer,
+    type_entities,
+    type_new_entities,
+)
 from factmill.mentions.contexts import count_contexts
-from factmill.tables import NO_FOLD
+from factmill.tables import ENTITY_TYPES, NO_FOLD, empty
 from factmill.tables.lookup import is_among
 from factmill.tables.partitioned import PartitionedTable, grouped_sum
+
+
+def find_contexts(passages: PartitionedTable, mentions: PartitionedTable) -> pd.DataFrame:
+    """How often each entity is seen in each context."""
+    return grouped_sum(passages.map(_count_contexts, mentions), ["id", "context"])
 
 
 def assign_types(
     entities: pd.DataFrame,
     triples: pd.DataFrame,
-    passages: PartitionedTable,
-    mentions: PartitionedTable,
+    contexts: pd.DataFrame,
     options: TypingOptions,
     seed: int,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The typing of each fold, and counts that say where types came from and how good they are."""
-    seen = grouped_sum(passages.map(_count_contexts, mentions), ["id", "context"])
+) -> tuple[pd.DataFrame, Artifact, pd.DataFrame]:
+    """The KB's typing for each fold, the typer of new entities, and counts about the types."""
+    seen = contexts[is_among(contexts["id"], entities["id"])]
     given = given_types(entities, options)
     features = TypeFeatures.of(triples.assign(fold=fold_of(triples, seed)), seen)
     types = type_entities(given, features, options, seed)
@@ -46,7 +57,23 @@ def assign_types(
             ),
             _count("hidden entities whose best inferred type is right", right["id"], right["type"]),
         ]
-    return types, pd.DataFrame(rows, columns=["what", "count", "examples"])
+    typer = Artifact({}, {})
+    if seen["context"].str.startswith(TAGGED).any():
+        typer = learn_typer(
+            whole[whole["source"] != "inferred"], features, options.types_per_entity, seed
+        )
+        typer.description["source"] = "inferred" if len(given) else "induced"
+    return types, typer, pd.DataFrame(rows, columns=["what", "count", "examples"])
+
+
+def assign_new_types(
+    found_entities: pd.DataFrame, contexts: pd.DataFrame, typer: Artifact
+) -> pd.DataFrame:
+    """The ENTITY_TYPES of the new entities, which are the same in every fold."""
+    seen = contexts[is_among(contexts["id"], found_entities["id"])]
+    if seen.empty or not typer.arrays:
+        return empty(ENTITY_TYPES)
+    return type_new_entities(seen, typer).assign(source=typer.description["source"], fold=NO_FOLD)
 
 
 def _count_contexts(passages: pd.DataFrame, mentions: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,10 @@ from typing import Any
 import pandas as pd
 
 from factmill.decoding.options import DecodingOptions
+from factmill.metrics.documents import document_figures
 from factmill.metrics.evaluation import Truth, evaluate
+from factmill.models.stated import StatedCalibration
+from factmill.tables.scores import as_guesses
 
 logger = logging.getLogger(__name__)
 
@@ -20,11 +23,15 @@ def measure(
     relations: pd.DataFrame,
     rules: pd.DataFrame,
     known_triples: pd.DataFrame,
+    withheld_decisions: pd.DataFrame,
+    calibration: StatedCalibration,
     decoding: DecodingOptions,
 ) -> dict[str, Any]:
     """The held-out figures, as the JSON of a `Metrics`."""
     truth = Truth(pairs, labels, test_facts, relations, rules, known_triples)
-    metrics = evaluate(scores, decisions, truth, decoding.threshold)
+    metrics = evaluate(as_guesses(scores), decisions, truth, decoding.threshold)
+    facts = pd.concat([labels, test_facts], ignore_index=True)
+    documents = document_figures(withheld_decisions, facts, pairs, calibration.label_frequency)
     if metrics.unseen_relations:
         logger.info(
             "%d test facts count as missed, as training never saw their %d relations",
@@ -37,4 +44,4 @@ def measure(
             metrics.shared_pairs,
             metrics.test_pairs,
         )
-    return metrics.model_dump(mode="json")
+    return metrics.model_copy(update={"documents": documents}).model_dump(mode="json")

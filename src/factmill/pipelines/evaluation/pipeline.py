@@ -8,5 +8,12 @@ from factmill.pipelines.evaluation.nodes import measure
 def create_pipeline() -> Pipeline:
     """Scores and decisions in, metrics.json out."""
     truth = ["pairs", "labels", "test_facts", "relations", "rules", "known_triples"]
-    inputs = ["scores", "test_decisions", *truth, "params:decoding"]
+    inputs = [
+        "scores",
+        "test_decisions",
+        *truth,
+        "withheld_decisions",
+        "stated_calibration",
+        "params:decoding",
+    ]
     return Pipeline([Node(measure, inputs, "metrics", name="measure")])

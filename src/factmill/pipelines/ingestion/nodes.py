@@ -8,6 +8,7 @@ from factmill.core.errors import FactmillError
 from factmill.datasets.inputs.corpus import Corpus
 from factmill.datasets.inputs.counts import count_kb, count_verdicts, counts_table, log_counts
 from factmill.datasets.inputs.graph import Graph, distinct_facts, list_entities, name_relations
+from factmill.datasets.inputs.literals import find_value_types, with_values
 from factmill.tables import FACT
 from factmill.tables.lookup import is_among
 from factmill.tables.partitioned import PartitionedTable
@@ -26,8 +27,15 @@ def read_kb(
             f"The `entities` file has ids such as {ids.iloc[0]!r}, but none that the KB uses, "
             f"such as {triples['head'][0]!r}."
         )
-    entities = list_entities(triples, described, kb)
     relation_names = name_relations(triples["relation"], wanted, described, kb)
+    declared = relation_names.set_index("relation")["tail_type"]
+    named = pd.concat([ids, kb.attributes["id"]])
+    relation_names["tail_type"] = relation_names["relation"].map(
+        find_value_types(triples, named, declared)
+    )
+    if (valued := with_values(triples, relation_names)) is not triples:
+        triples = distinct_facts(valued)
+    entities = list_entities(triples, described, kb)
     repeats = Graph(left_out={"repeated facts": len(kb.triples) - len(triples)})
     counts = count_kb(triples, entities, relation_names, kb, described, repeats)
     return triples, entities, relation_names, counts

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from factmill.candidates.bags import list_pairs, make_bags
+from factmill.candidates.pairing import Pairing
 from factmill.candidates.splits import is_held_out
 from factmill.datasets.inputs.counts import count_kb
 from factmill.datasets.inputs.graph import Graph, distinct_facts
+from factmill.datasets.inputs.literals import with_values
 from factmill.datasets.inputs.reviews import match_reviews
 from factmill.features.encoding import Encoding
 from factmill.models.saved import SavedModel
@@ -31,7 +33,8 @@ def update_kb(
     model: SavedModel, kb: Graph, reviews: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The model's KB and reviews with any that are given now; a new verdict replaces an old one."""
-    triples = distinct_facts(pd.concat([model.triples, kb.triples[FACT]]))
+    added = with_values(kb.triples[FACT], model.relation_names)
+    triples = distinct_facts(pd.concat([model.triples, added]))
     # The earlier sample was drawn from other facts, so it says nothing of these.
     earlier = model.reviews.assign(sampled=False)
     given = match_reviews(reviews, model.entities, model.relation_names)
@@ -40,15 +43,17 @@ def update_kb(
 
 
 def collect_new_bags(
-    passages: PartitionedTable, mentions: PartitionedTable, encoding: Encoding
+    passages: PartitionedTable, mentions: PartitionedTable, pairing: Pairing, encoding: Encoding
 ) -> PartitionedTable:
     """Each passage's ordered pairs."""
-    return passages.map(partial(make_bags, encoding.seed), mentions)
+    return passages.map(partial(make_bags, pairing, encoding.seed, 0), mentions)
 
 
-def list_new_pairs(bags: PartitionedTable, encoding: Encoding) -> pd.DataFrame:
+def list_new_pairs(
+    bags: PartitionedTable, found_entities: pd.DataFrame, encoding: Encoding
+) -> pd.DataFrame:
     """The pairs, each in the fold whose model never learnt its label."""
-    pairs = list_pairs(bags, encoding.seed)
+    pairs = list_pairs(bags, found_entities, encoding.seed)
     unfolded = is_held_out(pairs, encoding.seed, encoding.unfolded_share)
     return pairs.assign(fold=np.where(unfolded, np.int8(NO_FOLD), pairs["fold"]))
 

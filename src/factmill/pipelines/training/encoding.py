@@ -11,6 +11,8 @@ from factmill.features.clarity import share_closed
 from factmill.features.encoding import Encoding
 from factmill.features.entities import EntityFeatures
 from factmill.features.graph import GraphVocabulary, encode_graph, neighbourhood_of
+from factmill.kb.values import VALUE_TYPES
+from factmill.models.options import PRETRAINED
 from factmill.tables import NO_FOLD
 from factmill.tables.partitioned import PartitionedTable
 
@@ -26,6 +28,7 @@ def train_word_vectors(
 
 def choose_encoding(
     passages: PartitionedTable,
+    tagger: Artifact,
     pairs: pd.DataFrame,
     relations: pd.DataFrame,
     entity_types: pd.DataFrame,
@@ -35,21 +38,24 @@ def choose_encoding(
     max_length: int,
     margin: int,
     types: bool,
+    wording: bool,
     seed: int,
 ) -> Encoding:
     """Fix what the model's numbers stand for."""
-    pretrained = Pretrained.of(transformer, max_length) if encoder == "transformer" else None
+    pretrained = Pretrained.of(transformer, max_length) if encoder in PRETRAINED else None
+    mention_types = ["", *VALUE_TYPES, *tagger.description.get("types", [])]
     return Encoding(
         seed=seed,
         unfolded_share=float(model_folds(pairs) == [NO_FOLD]),
         relations=relations["relation"].tolist(),
         types=sorted(entity_types["type"].unique()),
         uses_types=types,
+        mention_types=list(dict.fromkeys(mention_types)) if encoder == "passage" else [],
         vocabulary=[] if pretrained else word_vectors.description["words"],
         pretrained=pretrained,
         max_length=max_length,
         margin=margin,
-        closed_share=share_closed(passages),
+        closed_share=share_closed(passages) if wording else None,
     )
 
 
@@ -65,7 +71,10 @@ def learn_graph_features(
     """The paths and entities that are common enough to learn about, and each pair's features."""
     if not prior:
         return GraphVocabulary(), []
-    graph = neighbourhood_of(known_triples, profiles, encoding.seed)
+    graph, pairs = (
+        neighbourhood_of(known_triples, profiles, encoding.seed),
+        pairs[pairs["is_known"]],
+    )
     paths, features = graph.paths(pairs), EntityFeatures.of(entity_features)
     vocabulary = GraphVocabulary.of(graph.steps, paths, profiles, len(encoding.types))
     return vocabulary, [encode_graph(pairs, graph, paths, features, profiles, entities, vocabulary)]
@@ -81,8 +90,11 @@ def find_graph_features(
     vocabulary: GraphVocabulary,
 ) -> Shards:
     """The features of new pairs, in a trained model's vocabulary."""
-    if not vocabulary.steps or pairs.empty:
+    if not vocabulary.steps or not pairs["is_known"].any():
         return []
-    graph = neighbourhood_of(known_triples, profiles, encoding.seed)
+    graph, pairs = (
+        neighbourhood_of(known_triples, profiles, encoding.seed),
+        pairs[pairs["is_known"]],
+    )
     paths, features = graph.paths(pairs), EntityFeatures.of(entity_features)
     return [encode_graph(pairs, graph, paths, features, profiles, entities, vocabulary)]

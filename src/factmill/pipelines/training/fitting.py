@@ -2,9 +2,12 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from factmill.candidates.labels import label_matrix
+from factmill.candidates.labels import closed_cells, label_matrix
+from factmill.candidates.splits import is_unseen, model_folds
 from factmill.core.artifact import Artifact, CheckpointStore
 from factmill.core.shards import Shards
 from factmill.features.encoding import Encoding
@@ -16,7 +19,8 @@ from factmill.kb.names import relation_levels
 from factmill.kb.rules import RuleSets
 from factmill.models.config import PriorConfig, ReaderConfig
 from factmill.models.options import ReaderOptions
-from factmill.tables import HISTORY
+from factmill.models.stated import StatedCalibration
+from factmill.tables import HISTORY, NO_FOLD, empty
 from factmill.tables.partitioned import PartitionedTable
 
 
@@ -30,12 +34,14 @@ def train_readers(
     relations: pd.DataFrame,
     rules: pd.DataFrame,
     affinity: pd.DataFrame,
+    known_triples: pd.DataFrame,
     checkpoints: CheckpointStore,
     options: ReaderOptions,
     seed: int,
 ) -> tuple[Artifact, pd.DataFrame]:
-    """A reader for each fold, and their losses by epoch."""
+    """A reader for each fold or for all, and their losses by epoch."""
     from factmill.models.cross_fitting import CrossFitter, arrays_of
+    from factmill.models.reader.passage_task import PassageTask
     from factmill.models.reader.task import ReaderTask
 
     encoded = EncodedPairs.of(encoded_text, entity_features, encoding.edges)
@@ -49,8 +55,15 @@ def train_readers(
         affinity=affinity_matrix(affinity, encoding.relations).tolist(),
     )
     matrix = label_matrix(labels, pairs, encoding.relations)
-    fitter = CrossFitter(pairs, matrix, options.validation_pairs, seed, checkpoints)
-    task = partial(ReaderTask.start, config, vectors, encoded, rule_sets)
+    single = np.array(encoding.relations)[~rule_sets.many_tails].tolist()
+    closed = closed_cells(known_triples, pairs, single, encoding.relations)
+    folds, kind = (
+        (model_folds(pairs), ReaderTask) if options.is_cross_fitted else ([NO_FOLD], PassageTask)
+    )
+    # Passages are sampled whole, so their task takes every pair that it may check on.
+    checked = options.validation_pairs if options.is_cross_fitted else len(pairs)
+    fitter = CrossFitter(pairs, matrix, closed, folds, checked, seed, checkpoints)
+    task = partial(kind.start, config, vectors, encoded, rule_sets)
     inputs = [*arrays_of([*encoded_text, *entity_features]), vectors, rule_sets]
     return fitter.fit("reader", config, task, options, inputs)
 
@@ -75,8 +88,11 @@ def train_priors(
     from factmill.models.prior import SCHEDULE, PriorTask
 
     config = PriorConfig.of(vocabulary, len(encoding.relations))
+    pairs = pairs[pairs["is_known"]]
     matrix = label_matrix(labels, pairs, encoding.relations)
-    fitter = CrossFitter(pairs, matrix, validation_pairs, seed, checkpoints)
+    fitter = CrossFitter(
+        pairs, matrix, 0 * matrix, model_folds(pairs), validation_pairs, seed, checkpoints
+    )
     task = partial(PriorTask.start, config, graph_features, entity_features)
     schedule = SCHEDULE.model_copy(update={"epochs": epochs, "patience": patience})
     inputs = arrays_of([*graph_features, *entity_features])
@@ -90,6 +106,7 @@ def calibrate(
     encoding: Encoding,
     pairs: pd.DataFrame,
     labels: pd.DataFrame,
+    readers: Artifact,
     is_wanted: bool,
     most_pairs: int,
     seed: int,
@@ -102,7 +119,23 @@ def calibrate(
     scores = reader_scores.map(join_scores, prior_scores)
     inputs = CombinerInputs.of(pairs, graph_features, encoding.relations)
     matrix = label_matrix(labels, pairs, encoding.relations)
-    return fit_combiner(scores, inputs, pairs, matrix, most_pairs, seed)
+    return fit_combiner(scores, inputs, pairs, matrix, _unseen(readers, pairs), most_pairs, seed)
+
+
+def calibrate_support(
+    reader_scores: PartitionedTable,
+    encoding: Encoding,
+    pairs: pd.DataFrame,
+    labels: pd.DataFrame,
+    readers: Artifact,
+) -> StatedCalibration:
+    """What turns support into `probability`. Supplied files say themselves what is stated."""
+    if model_folds(pairs) == [NO_FOLD]:
+        return StatedCalibration(follows_kb=True)
+    from factmill.models.calibration import fit_stated
+
+    matrix = label_matrix(labels, pairs, encoding.relations)
+    return fit_stated(reader_scores, pairs, matrix, _unseen(readers, pairs))
 
 
 def join_histories(
@@ -112,5 +145,10 @@ def join_histories(
     return pd.concat([it for it in (readers, priors, combiner) if len(it)], ignore_index=True)
 
 
+def _unseen(readers: Artifact, pairs: pd.DataFrame) -> NDArray[np.bool_]:
+    """The labelled pairs that a reader scores which did not learn them."""
+    return is_unseen(pairs, model_folds(pairs) if readers.description["count"] > 1 else [NO_FOLD])
+
+
 def _untrained() -> tuple[Artifact, pd.DataFrame]:
-    return Artifact({}, {}), HISTORY.empty_table().to_pandas()
+    return Artifact({}, {}), empty(HISTORY)

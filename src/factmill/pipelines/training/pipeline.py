@@ -29,13 +29,13 @@ def applying_pipeline() -> Pipeline:
         [
             Node(
                 encode_text,
-                ["passages", "bags", "pairs", "encoding"],
+                ["passages", "mentions", "bags", "pairs", "encoding"],
                 "encoded_text",
                 name="encode_text",
             ),
             Node(
                 encode_entities,
-                ["pairs", "entity_types", "entity_profiles", "encoding"],
+                ["pairs", "entity_types", "new_types", "entity_profiles", "encoding"],
                 "entity_features",
                 name="encode_entities",
             ),
@@ -46,26 +46,32 @@ def applying_pipeline() -> Pipeline:
                 name="load_fold_models",
             ),
             Node(
+                scoring.read_rows,
+                ["fold_models", *_TEXT, "encoding", "pairs"],
+                "row_scores",
+                name="read_passages",
+            ),
+            Node(
                 scoring.score_pairs,
-                ["fold_models", *_TEXT, "graph_features", "encoding", "pairs"],
+                ["fold_models", "row_scores", *_TEXT, "graph_features", "encoding", "pairs"],
                 ["reader_scores", "prior_scores", "passage_support"],
                 name="score_out_of_fold",
             ),
             Node(
                 scoring.combine_scores,
-                [*_SCORES, "combiner"],
+                [*_SCORES, "combiner", "stated_calibration"],
                 "probabilities",
                 name="combine_scores",
             ),
             Node(
                 scoring.quote_evidence,
-                [*support, "passages", *_TEXT, "encoding", "pairs"],
+                [*support, "passages", *_TEXT, "encoding", "pairs", "relation_names", "units"],
                 "sentence_support",
                 name="quote_evidence",
             ),
             Node(
                 scoring.explain_scores,
-                [*support, *graph, "encoding", "pairs", "entities", "relation_names"],
+                [*support, *graph, "encoding", "pairs", "entities", "relation_names", "units"],
                 "scores",
                 name="explain_scores",
             ),
@@ -74,8 +80,8 @@ def applying_pipeline() -> Pipeline:
 
 
 def _learning_features() -> Pipeline:
-    tables = ["passages", "pairs", "relations", "entity_types", "word_vectors"]
-    settings = _settings("encoder", "transformer", "max_length", "margin", "types")
+    tables = ["passages", "tagger", "pairs", "relations", "entity_types", "word_vectors"]
+    settings = _settings("encoder", "transformer", "max_length", "margin", "types", "wording")
     return Pipeline(
         [
             Node(
@@ -108,7 +114,16 @@ def _learning_features() -> Pipeline:
 
 def _fitting() -> Pipeline:
     labelled = ["pairs", "labels"]
-    readers = [*_TEXT, "encoding", "word_vectors", *labelled, "relations", "rules", "affinity"]
+    readers = [
+        *_TEXT,
+        "encoding",
+        "word_vectors",
+        *labelled,
+        "relations",
+        "rules",
+        "affinity",
+        "known_triples",
+    ]
     priors = ["graph_features", "entity_features", "graph_vocabulary", "encoding", *labelled]
     length = _settings("prior_epochs", "patience", "validation_pairs")
     return Pipeline(
@@ -127,9 +142,21 @@ def _fitting() -> Pipeline:
             ),
             Node(
                 fitting.calibrate,
-                [*_SCORES, "labels", *_settings("combiner", "calibration_pairs"), "params:seed"],
+                [
+                    *_SCORES,
+                    "labels",
+                    "readers",
+                    *_settings("combiner", "calibration_pairs"),
+                    "params:seed",
+                ],
                 ["combiner", "combiner_history"],
                 name="calibrate",
+            ),
+            Node(
+                fitting.calibrate_support,
+                ["reader_scores", "encoding", *labelled, "readers"],
+                "stated_calibration",
+                name="calibrate_support",
             ),
         ]
     )

@@ -13,8 +13,12 @@ from factmill.features.encoding import Encoding
 from factmill.features.graph import GraphVocabulary
 from factmill.features.pairs import EncodedPairs
 from factmill.kb.display import DisplayNames
-from factmill.tables import BAG, FACT, FLOOR, SCORES
+from factmill.kb.units import in_kb_units
+from factmill.kb.values import VALUE_TYPES, value_types
+from factmill.models.stated import StatedCalibration
+from factmill.tables import BAG, FLOOR, SCORES
 from factmill.tables.partitioned import PartitionedTable
+from factmill.tables.scores import best_chance
 
 if TYPE_CHECKING:
     from factmill.models.cross_fitting import FoldModels
@@ -29,8 +33,27 @@ def load_fold_models(readers: Artifact, priors: Artifact) -> "FoldModels":
     return FoldModels.of(readers, priors)
 
 
+def read_rows(
+    models: "FoldModels",
+    encoded_text: Shards,
+    entity_features: Shards,
+    encoding: Encoding,
+    pairs: pd.DataFrame,
+) -> Shards:
+    """What a reader of whole passages makes of each row; nothing, where each fold has a reader."""
+    reader = models.models[0].reader
+    if reader.options.is_cross_fitted:
+        return []
+    from factmill.models.reader.reading import read_passages
+    from factmill.models.scoring import scored_pairs
+
+    encoded = EncodedPairs.of(encoded_text, entity_features, encoding.edges)
+    return [read_passages(reader, encoded, encoded.rows(scored_pairs(pairs)))]
+
+
 def score_pairs(
     models: "FoldModels",
+    row_scores: Shards,
     encoded_text: Shards,
     entity_features: Shards,
     graph_features: Shards,
@@ -41,7 +64,9 @@ def score_pairs(
     from factmill.models.scoring import score_out_of_fold
 
     encoded = EncodedPairs.of(encoded_text, entity_features, encoding.edges)
-    return score_out_of_fold(models, encoded, graph_features, pairs, len(encoding.relations))
+    return score_out_of_fold(
+        models, encoded, row_scores, graph_features, pairs, len(encoding.relations)
+    )
 
 
 def combine_scores(
@@ -51,12 +76,13 @@ def combine_scores(
     encoding: Encoding,
     pairs: pd.DataFrame,
     combiner: Artifact,
+    stated: StatedCalibration,
 ) -> PartitionedTable:
-    """Each candidate's calibrated probability."""
+    """Each candidate's calibrated probabilities."""
     from factmill.models.calibration import CombinerInputs, combine, join_scores
 
     inputs = CombinerInputs.of(pairs, graph_features, encoding.relations)
-    return combine(reader_scores.map(join_scores, prior_scores), inputs, pairs, combiner)
+    return combine(reader_scores.map(join_scores, prior_scores), inputs, pairs, combiner, stated)
 
 
 def quote_evidence(
@@ -67,11 +93,13 @@ def quote_evidence(
     entity_features: Shards,
     encoding: Encoding,
     pairs: pd.DataFrame,
+    relation_names: pd.DataFrame,
+    units: pd.DataFrame,
 ) -> pd.DataFrame:
     """The best passages of each fact that is over the floor."""
     best = probabilities.map(_over_the_floor, passage_support).concat()
     encoded = EncodedPairs.of(encoded_text, entity_features, encoding.edges)
-    return quote(_named(best, pairs, encoding), encoded, passages)
+    return quote(_named(best, pairs, encoding, relation_names, units), encoded, passages)
 
 
 def explain_scores(
@@ -84,29 +112,33 @@ def explain_scores(
     pairs: pd.DataFrame,
     entities: pd.DataFrame,
     relation_names: pd.DataFrame,
+    units: pd.DataFrame,
 ) -> pd.DataFrame:
     """SCORES: each fact by its ids, whether it is stated, and what in the graph suggests it."""
-    facts = _named(probabilities.map(_with_stated, passage_support).concat(), pairs, encoding)
+    cells = probabilities.map(_with_stated, passage_support).concat()
+    facts = _named(cells, pairs, encoding, relation_names, units)
     kb_reasons = np.full(len(facts), "", object)
     if graph_features:
         names = DisplayNames.of(entities, relation_names)
         reasons = Reasons(graph_features[0], vocabulary, pd.Index(entities["id"]), names)
         # A path's confidence comes from the prior that scored the pair, or from the first of them.
         model = facts["fold"].clip(0, priors.description["count"] - 1)
-        for _, own in facts[facts["probability"] >= FLOOR].groupby(model):
+        for _, own in facts[facts["kb_probability"] >= FLOOR].groupby(model):
             confidence = priors.arrays[f"{model[own.index[0]]}.confidence"]
             kb_reasons[own.index] = reasons.of(own, confidence)
     scores = facts.assign(kb_reason=pd.array(kb_reasons, "str")).filter(SCORES.names)
-    return scores.astype({"probability": float, "text_probability": float})
+    return scores.astype(
+        dict.fromkeys(["probability", "kb_probability", "text_probability"], float)
+    )
 
 
 def keep_test_scores(scores: pd.DataFrame) -> pd.DataFrame:
     """The held-out pairs' scores."""
-    return scores[scores["split"] == "test"].rename(columns={"probability": "score"})
+    return scores[scores["split"] == "test"].rename(columns={"kb_probability": "score"})
 
 
 def _over_the_floor(probabilities: pd.DataFrame, support: pd.DataFrame) -> pd.DataFrame:
-    return probabilities.loc[probabilities["probability"] >= FLOOR, _CELL].merge(support)
+    return probabilities.loc[best_chance(probabilities) >= FLOOR, _CELL].merge(support)
 
 
 def _with_stated(probabilities: pd.DataFrame, support: pd.DataFrame) -> pd.DataFrame:
@@ -115,9 +147,22 @@ def _with_stated(probabilities: pd.DataFrame, support: pd.DataFrame) -> pd.DataF
     return marked.assign(stated=(marked.pop("_merge") == "both") & (marked["probability"] >= FLOOR))
 
 
-def _named(cells: pd.DataFrame, pairs: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
-    """`cells` with their facts' ids, split and fold. The relation's number becomes `column`."""
-    own = pairs[[*BAG, "fold"]].iloc[cells["pair"]].reset_index(drop=True)
-    relation = pd.Index(encoding.relations, dtype="str")[cells["relation"]]
-    named = own.assign(relation=relation)[[*FACT, "split", "fold"]]
-    return pd.concat([named, cells.rename(columns={"relation": "column"})], axis=1)
+def _named(
+    cells: pd.DataFrame,
+    pairs: pd.DataFrame,
+    encoding: Encoding,
+    relation_names: pd.DataFrame,
+    units: pd.DataFrame,
+) -> pd.DataFrame:
+    """The `cells` whose tails suit their relations, with their facts' ids and their pairs' parts.
+
+    The relation's number becomes `column`, and a number is in the KB's unit.
+    """
+    own = pairs[[*BAG, "fold", "is_withheld"]].iloc[cells["pair"]].reset_index(drop=True)
+    named = own.assign(relation=pd.Index(encoding.relations, dtype="str")[cells["relation"]])
+    named = pd.concat([named, cells.rename(columns={"relation": "column"})], axis=1)
+    kinds = relation_names.set_index("relation")["tail_type"].reindex(encoding.relations)
+    wanted = kinds.where(kinds.isin(VALUE_TYPES), "").to_numpy(np.str_)[cells["relation"]]
+    named = named[value_types(named["tail"]) == wanted]
+    named = named.assign(tail=in_kb_units(named, units))
+    return pd.DataFrame(named.dropna(subset="tail", ignore_index=True))

@@ -32,6 +32,11 @@ function quotation(row) {
   return quote;
 }
 
+function newTag() {
+  const title = "The knowledge base lacks this entity";
+  return Object.assign(element("small", "tag new", "new"), { title });
+}
+
 function card(fact) {
   const made = byId("card").content.firstElementChild.cloneNode(true);
   const part = (name) => made.querySelector(`[data-part="${name}"]`);
@@ -47,15 +52,17 @@ function card(fact) {
     const name = fact[`${role}_name`];
     fill(role, name, fact[role]);
     if (ambiguous.has(name)) part(role).append(" ", element("small", "muted", fact[role]));
+    if (fact[`${role}_new`]) part(role).after(" ", newTag());
   }
   keepIf("unlisted", fact.unlisted);
   if (fact.unlisted) {
     for (const name of ["score", "findings"]) part(name).replaceChildren();
     return made;
   }
-  fill("probability", percent(fact.probability), `Text alone: ${percent(fact.text_probability)}`);
+  fill("probability", percent(fact.probability), "The chance that the documents state this");
   part("meter").style.width = percent(fact.probability);
   fill("kb-reason", fact.kb_reason);
+  fill("kb-probability", percent(fact.kb_probability), "The chance that this belongs in the graph");
   fill("reason", fact.reason);
   part("sentences").append(...fact.sentences.map(quotation));
   keepIf("stated", fact.stated);

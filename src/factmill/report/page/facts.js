@@ -51,6 +51,12 @@ function search(among, query) {
   return named.concat(quoted);
 }
 
+const SOURCES = {
+  stated: (fact) => fact.stated,
+  suggested: (fact) => fact.stated === false,
+  new: (fact) => fact.head_new || fact.tail_new,
+};
+
 /** The facts that pass the filter form's values; an empty value lets all through. */
 function filterFacts({ query, relation, status, source, review, least }) {
   const unlisted = review === "waiting" ? [] : reviewedKeys().filter((key) => !factsByKey.has(key));
@@ -59,9 +65,10 @@ function filterFacts({ query, relation, status, source, review, least }) {
       (fact.probability ?? 0) >= least / 100 &&
       (!relation || fact.relation === relation) &&
       (!status || fact.accepted === (status === "accepted")) &&
-      (!source || fact.stated === (source === "stated")) &&
+      (!source || SOURCES[source](fact)) &&
       // A verdict that was taken back stays among the reviewed, where it can be given again.
       (!review || (review === "done" ? reviewOf(fact.key) : !verdictOf(fact))),
   );
+  if (source === "suggested") kept.sort((one, other) => other.kb_probability - one.kb_probability);
   return search(kept, query);
 }

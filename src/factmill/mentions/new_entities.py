@@ -1,0 +1,120 @@
+"""The names that the KB lacks: which of them mean one entity, and what its id is."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+
+import pandas as pd
+
+from factmill.mentions.matching import bare_name, fold
+from factmill.mentions.mention import ORGANIZATION, OTHER, PERSON, Mention, Tag
+from factmill.tables import NEW, NEW_ENTITIES
+from factmill.tables.lookup import is_among
+from factmill.tables.partitioned import PartitionedTable, grouped_sum
+
+NEW_NAME = "new name"
+_ADJECTIVE = re.compile(r"[A-Z][a-z]{2,}(?:an|ish|ese|ic|i)s?")
+_STRAY = re.compile(r"^(?:the |\W+)|(?:['’]s|[^\w.!?+)]+)$")
+_LONGEST_NAME = 200
+
+
+def with_new_entities(
+    text: str, linked: Sequence[Mention], tags: Sequence[Tag], titles: Sequence[str]
+) -> list[Mention]:
+    """The `linked` mentions and, in order among them, those of the `tags` that are left.
+
+    A part of a name means the document's subject, or else its latest bearer: "Lovelace", or
+    "Brello" after "Brello Freight". With no bearer, a person's one word is of this document alone,
+    unless it is the title.
+    """
+    found = sorted([*linked, *_new_names(text, linked, tags)])
+    types: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for mention in found:
+        types[mention.entity][mention.type] += 1
+    found = [it._replace(type=types[it.entity].most_common(1)[0][0]) for it in found]
+    titled, place = set(map(_key, titles)), blake2b(text.encode(), digest_size=4).hexdigest()
+    # A person's full name that comes later will do too, as after a headline.
+    bearers = {part: it for it in reversed(found) if it.type == PERSON for part in _parts(it)}
+    subjects = [
+        it for it in found if titled & {_key(it.name), *(part for part, _ in _parts(it)[1:2])}
+    ]
+    of_subject = {part: it for it in subjects[:1] for part in _parts(it)}
+    mentions = []
+    for mention in found:
+        words = _key(text[mention.start : mention.end])
+        bearer = of_subject.get((words, mention.type)) or bearers.get((words, mention.type))
+        # A new person's surname may be the name of something in the KB too.
+        is_surname = bearer and bearer.kind == NEW_NAME and bearer.entity.endswith(f"_{words}")
+        if bearer and (mention.kind == NEW_NAME or (is_surname and mention.kind != "short form")):
+            meant = _identified(bearer)
+            mentions.append(meant._replace(start=mention.start, end=mention.end, kind="short form"))
+        elif mention.kind != NEW_NAME or not _is_adjective(mention):
+            is_local = mention.type == PERSON and words not in titled
+            mentions.append(_identified(mention, place if is_local else ""))
+            bearers |= dict.fromkeys(_parts(mention), mention)
+    return mentions
+
+
+def list_new_entities(mentions: PartitionedTable, entities: pd.DataFrame) -> pd.DataFrame:
+    """NEW_ENTITIES, with the tagger's types. Each is named as the text most often names it."""
+    counts = grouped_sum(mentions.map(_count), ["id", "name", "type"])
+    counts = counts[~is_among(counts["id"], entities["id"])]
+    ranked = counts.sort_values("mentions", ascending=False, kind="stable")
+    table = ranked.drop_duplicates("id").set_index("id")[["name", "type"]]
+    others = ranked[ranked["name"] != ranked["id"].map(table["name"])]
+    aliases = others.drop_duplicates(["id", "name"]).groupby("id")["name"].agg(list).to_dict()
+    table = table.join(counts.groupby("id")[["mentions", "documents"]].sum()).sort_index()
+    table["aliases"] = [aliases.get(it, []) for it in table.index]
+    return table.reset_index().filter(NEW_ENTITIES.names)
+
+
+def _count(mentions: pd.DataFrame) -> pd.DataFrame:
+    new = mentions[mentions["entity"].str.startswith(NEW)].rename(columns={"entity": "id"})
+    new = new.assign(mentions=1, documents=(~new.duplicated(["id", "document"])).astype(int))
+    return new.groupby(["id", "name", "type"], as_index=False)[["mentions", "documents"]].sum()
+
+
+def _new_names(text: str, linked: Sequence[Mention], tags: Sequence[Tag]) -> Iterator[Mention]:
+    """The tags that no link touches, each with its key in the place of an id."""
+    taken = {at for mention in linked for at in range(mention.start, mention.end)}
+    for start, end, kind in tags:
+        name = _STRAY.sub("", text[start:end])
+        if name.count("(") > name.count(")"):
+            name = name.partition("(")[0].rstrip()
+        is_name = 1 < len(name) <= _LONGEST_NAME and any(map(str.isalpha, name))
+        if is_name and taken.isdisjoint(range(start, end)):
+            first = text.index(name, start)
+            yield Mention(first, first + len(name), _key(name), name, NEW_NAME, kind)
+
+
+def _key(name: str) -> str:
+    """What the spellings of a name have in common.
+
+    >>> _key("The Brello-Pell Freight Co., Ltd."), _key("Émile O'Hara")
+    ('brello_pell_freight', 'emile_o_hara')
+    """
+    words = re.findall(r"[\w+]+", bare_name(fold(name)).casefold())
+    return "_".join(words[len(words) > 1 and words[0] == "the" :])
+
+
+def _identified(mention: Mention, place: str = "") -> Mention:
+    """The mention with its id, which has a type or a `place` where the name is only one word."""
+    if mention.kind != NEW_NAME:
+        return mention
+    qualifier = "" if "_" in mention.entity else f".{place or _key(mention.type)}"
+    return mention._replace(entity=NEW + mention.entity + qualifier)
+
+
+def _parts(mention: Mention) -> list[tuple[str, str]]:
+    """The keys of the shorter names that may stand for this one, each with its type."""
+    words = _key(mention.name).split("_")
+    if mention.type == PERSON:
+        parts = [words[:1], [words[0], words[-1]], *(words[at:] for at in range(1, len(words)))]
+    else:
+        parts = [words[:at] for at in range(1, len(words)) if mention.type == ORGANIZATION]
+    return [("_".join(part), mention.type) for part in parts if len(part) < len(words)]
+
+
+def _is_adjective(mention: Mention) -> bool:
+    return mention.type == OTHER and bool(_ADJECTIVE.fullmatch(mention.name))

@@ -1,0 +1,57 @@
+from itertools import pairwise, product
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from factmill.corpus.tokens import split_words
+from factmill.models.tagger import student
+from factmill.models.tagger.student import UNLABELLED, Tagger, merge_labels
+from factmill.models.tagger.words import Words, best_labels
+from factmill.tables import TAGS
+
+
+def is_valid(labels):
+    return all(it == 0 or it % 2 or before in (it - 1, it) for before, it in pairwise([0, *labels]))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_best_labels_are_those_of_brute_force(seed):
+    random = np.random.default_rng(seed)
+    lengths = random.integers(0, 5, 4)
+    scores = random.normal(size=(lengths.sum(), 5))
+    expected = []
+    for own in np.split(scores, lengths.cumsum()[:-1]):
+        valid = filter(is_valid, product(range(5), repeat=len(own)))
+        expected += max(
+            valid, key=lambda labels, own=own: sum(own[at, it] for at, it in enumerate(labels))
+        )
+    assert best_labels(scores, lengths).tolist() == expected
+
+
+def test_padding_changes_no_score():
+    torch.manual_seed(0)
+    tagger, pieces = Tagger(torch.randn(9, 4), 2).eval(), torch.randint(9, (1, 8))
+    alone = tagger(pieces[:, :5], torch.ones(1, 5, dtype=torch.bool))
+    torch.testing.assert_close(tagger(pieces, torch.arange(8)[None] < 5)[:, :5], alone)
+
+
+def test_the_kbs_names_join_the_teachers_and_bring_the_types_that_it_lacks(monkeypatch):
+    monkeypatch.setattr(student, "FEWEST_NAMES", 1)
+    text = "Ulm Yards sent gout to Bay of Orr and zork"
+    tokens = split_words(pd.Series([text]))[1]
+    words = Words(np.array([7]), tokens, tokens, np.arange(len(tokens.ids)))
+
+    def tags(**types):
+        names = {name.replace("_", " "): kind for name, kind in types.items()}
+        rows = [(7, text.index(it), text.index(it) + len(it), kind) for it, kind in names.items()]
+        return pd.DataFrame(rows, columns=TAGS.names)
+
+    taught = tags(Ulm_Yards="organization", Orr="location")
+    labels, kb_types, types = merge_labels(
+        words, taught, tags(Ulm="", gout="illness", Bay_of_Orr="bay", zork="")
+    )
+    assert kb_types == {"bay": "location", "illness": "illness"}
+    assert types[3:] == ["location", "illness"]
+    assert labels.tolist() == [5, 6, 0, 9, 0, 7, 8, 8, 0, UNLABELLED]
