@@ -186,6 +186,7 @@ def test_in_a_kb_of_concepts_ordinary_words_are_names():
 
 TAGGED = {"Mira Oss": "person", "Oss": "person", "Ulm": "location", "Danish": "other"}
 TAGGED |= dict.fromkeys(["Ulm Yards Ltd", "Ulm Yards", "Dorrim Inc"], "organization")
+TAGGED |= dict.fromkeys(["Ulm Ship Yards", "USY", "Werft", "Later"], "organization")
 
 
 @pytest.mark.parametrize(
@@ -195,6 +196,12 @@ TAGGED |= dict.fromkeys(["Ulm Yards Ltd", "Ulm Yards", "Dorrim Inc"], "organizat
         ("Mira Oss paints. She lives in Ulm.", ["new:mira_oss", "new:mira_oss", "Ulm"]),
         ("We left Ulm Yards Ltd, or Ulm Yards.", ["new:ulm_yards"] * 2),
         ("We saw a Danish ship of Dorrim Inc in Ulm.", ["Dorrim", "Ulm"]),
+        ("We left Ulm Ship Yards, as USY grew.", ["new:ulm_ship_yards"] * 2),
+        ("We left Ulm Yards (German: Werft). Werft grew.", ["new:ulm_yards"] * 3),
+        ("We left Ulm, also known as Werft.", ["Ulm"] * 2),
+        ("Later we left Ulm.", ["Ulm"]),
+        ("We left Ulm (Owner: Werft).", ["Ulm", "new:werft.organization"]),
+        ("We left Ulm, known as Werft's home.", ["Ulm", "new:werft.organization"]),
     ],
 )
 def test_a_tagger_adds_new_entities_and_says_where_names_end(text, expected):

@@ -55,3 +55,9 @@ def test_the_kbs_names_join_the_teachers_and_bring_the_types_that_it_lacks(monke
     assert kb_types == {"bay": "location", "illness": "illness"}
     assert types[3:] == ["location", "illness"]
     assert labels.tolist() == [5, 6, 0, 9, 0, 7, 8, 8, 0, UNLABELLED]
+
+
+def test_the_teachers_recall_is_measured_on_rare_names_alone():
+    names = pd.DataFrame({"sentence": range(6), "start": 0, "end": 3, "name": [*"aaabcd"]})
+    taught = names.drop(columns="name").assign(end=[3, 3, 3, 3, 2, 9])
+    assert student.rare_name_recall(names, taught) == (1 + 1) / (3 + 1)

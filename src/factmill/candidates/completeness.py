@@ -19,6 +19,7 @@ from factmill.tables.partitioned import PartitionedTable
 HELD_OUT_SHARE = 0.1
 SENTENCES_IN_PART = 256
 """A longer document counts as several."""
+ROUNDS = 5
 RAMP = (0.2, 0.5)
 LEAST = 0.01
 """Completeness rises from the least to 1 between these shares of a covered document's facts."""
@@ -40,20 +41,17 @@ def weigh_pairs(
     keys = pd.Index(bag_keys(pairs))
     found = pd.concat(passages.apply(partial(_pairs_by_document, keys, seed), bags))
     pair, (document, draws) = found["pair"].to_numpy(), pd.factorize(found["document"])
-    is_withheld = np.zeros(len(pairs), np.bool_)
-    is_withheld[pair[(draws.to_numpy() < HELD_OUT_SHARE * 2**64)[document]]] = True
-
     has_fact = keys.isin(bag_keys(labels))
-    # A fact that many documents could have given is little sign that the KB draws on this one.
-    facts = np.bincount(
-        document, (has_fact / np.bincount(pair, minlength=len(pairs)).clip(min=1))[pair]
-    )
+    facts = facts_given(document[has_fact[pair]], pair[has_fact[pair]], len(draws))
     ends = pd.factorize(pairs["head"])[0]
     entities = np.bincount(pd.unique(document << 32 | ends[pair]) >> 32)
-    completeness = np.zeros(len(pairs))
-    np.maximum.at(
-        completeness, pair, document_completeness(facts.astype(float), entities)[document]
-    )
+    covered = document_completeness(facts, entities)
+    # A pair goes with its best covered document, so that common ones are not all held out.
+    by_cover = np.argsort(covered, kind="stable")
+    best = np.zeros(len(pairs), np.int64)
+    np.maximum.at(best, pair, by_cover.argsort()[document])
+    completeness, draw = covered[by_cover[best]], draws.to_numpy()[by_cover[best]]
+    is_withheld = draw < HELD_OUT_SHARE * 2**64
     is_known = pairs["is_known"].to_numpy()
     completeness[~is_known] *= openness(labels, known_triples)
     # A sentence or two that stand alone are too little to tell that the KB passed them by.
@@ -62,17 +60,33 @@ def weigh_pairs(
     return pairs.assign(completeness=completeness.astype(np.float32), is_withheld=is_withheld)
 
 
+def facts_given(document: Ints, fact: Ints, documents: int) -> Floats:
+    """How many facts each document gave the KB, from each `fact` that each `document` has.
+
+    One that several have goes mostly to those that gave others, by expectation maximisation.
+
+    >>> facts_given(np.array([0, 0, 1]), np.array([7, 8, 8]), 3).round(2)
+    array([1.96, 0.04, 0.  ])
+    """
+    given = np.ones(documents)
+    for _ in range(ROUNDS):
+        claims = given[document] + LEAST
+        given = np.bincount(document, claims / np.bincount(fact, claims)[fact], documents)
+    return given
+
+
 def document_completeness(facts: Floats, entities: Ints) -> Floats:
     """How surely the KB covers each document, by its `facts` against those of a covered one.
 
     >>> document_completeness(np.array([8.0, 10.0, 0.5, 2.5]), np.array([10, 10, 10, 10])).round(2)
     array([1.  , 1.  , 0.01, 0.45])
     """
-    rates = facts / entities
+    sizes = np.sqrt(entities)
+    rates = facts / sizes
     order = np.argsort(rates)
     # A quarter of the facts are in documents that are less dense than this.
     covered = rates[order][facts[order].cumsum().searchsorted(facts.sum() / 4)]
-    shares: Floats = (facts + DOUBT) / (covered * entities + DOUBT)
+    shares: Floats = (facts + DOUBT) / (covered * sizes + DOUBT)
     return np.interp(shares, RAMP, (LEAST, 1))
 
 

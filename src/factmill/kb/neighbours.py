@@ -23,13 +23,17 @@ class Neighbours:
         """The row number of each id."""
         return positions(ids, self._ids)
 
+    def of(self, entity: int) -> NDArray[np.int32]:
+        """The entities that share a fact with this one, in order."""
+        return np.asarray(self.graph.indices[slice(*self.graph.indptr[entity : entity + 2])])
+
     def joins(self, heads: NDArray[np.intp], tails: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Whether each pair shares a fact."""
         return np.asarray(self.graph[heads, tails]) if len(heads) else np.zeros(0, np.bool_)
 
     def closeness(self, entity: int, others: NDArray[np.intp]) -> float:
         """How many of the sorted `others` share a fact with the entity; a hub counts for little."""
-        row = self.graph.indices[self.graph.indptr[entity] : self.graph.indptr[entity + 1]]
+        row = self.of(entity)
         few, many = (row, others) if len(row) < len(others) else (others, row)
         shared = few[many.take(many.searchsorted(few), mode="clip") == few]
         return float((self.degrees[shared] ** -0.5).sum())

@@ -14,8 +14,9 @@ from factmill.kb.neighbours import Neighbours
 from factmill.kb.values import VALUE_TYPES
 from factmill.mentions.adjectives import learn_adjectives
 from factmill.mentions.gazetteer import Gazetteer
-from factmill.mentions.mention import PERSON, Mention, Tag, without_overlaps
+from factmill.mentions.mention import LOCATION, PERSON, Mention, Tag, without_overlaps
 from factmill.mentions.names import DocumentNames
+from factmill.mentions.namesakes import Places, without_namesakes
 from factmill.mentions.new_entities import with_new_entities
 from factmill.mentions.references import (
     opening_subject,
@@ -46,6 +47,8 @@ class Linker:
         self._gazetteer = Gazetteer(entities, ordinary_words, adjectives)
         self._references, self._has_tags = references, bool(tagger.arrays)
         self._types = _tagger_types(entities, tagger.description.get("kb_types", {}))
+        places = [entity for entity, kind in self._types.items() if kind == LOCATION]
+        self._places = Places(places, known_triples)
         wanted = wanted_relations(relation_names)
         self._value_types = set(wanted["tail_type"]).intersection(VALUE_TYPES)
 
@@ -81,7 +84,9 @@ class Linker:
             name = None
         mentions = list(names.mentions(name, short_forms=self._references))
         if tags is not None:
-            mentions = with_new_entities(text, list(self._typed(mentions, tags)), tags, headings)
+            typed = list(self._typed(mentions, tags))
+            mentions = with_new_entities(text, typed, tags, headings, self._gazetteer.is_ordinary)
+            mentions = list(without_namesakes(text, mentions, self._places))
         if self._references:
             mentions = with_abbreviations(text, mentions)
             titled = (it for it in mentions if tags and it.name in headings)

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 
 import pandas as pd
 
 from factmill.mentions.matching import bare_name, fold
-from factmill.mentions.mention import ORGANIZATION, OTHER, PERSON, Mention, Tag
+from factmill.mentions.mention import GENERAL_TYPES, ORGANIZATION, OTHER, PERSON, Mention, Tag
 from factmill.tables import NEW, NEW_ENTITIES
 from factmill.tables.lookup import is_among
 from factmill.tables.partitioned import PartitionedTable, grouped_sum
@@ -16,40 +16,52 @@ from factmill.tables.partitioned import PartitionedTable, grouped_sum
 NEW_NAME = "new name"
 _ADJECTIVE = re.compile(r"[A-Z][a-z]{2,}(?:an|ish|ese|ic|i)s?")
 _STRAY = re.compile(r"^(?:the |\W+)|(?:['’]s|[^\w.!?+)]+)$")
+_ALSO = re.compile(
+    r'["”,]* (?:\( ?[A-Z][a-z]+(?:an|sh|ese|ic|ch|ek|in|i) ?:'
+    r'|\(?(?:also called|(?:also |better |formerly |commonly )?known as)) (?:the )?["“]?'
+)
+"""What stands between two names of one entity: "(Danish: " or ", also known as "."""
 _LONGEST_NAME = 200
 
 
 def with_new_entities(
-    text: str, linked: Sequence[Mention], tags: Sequence[Tag], titles: Sequence[str]
+    text: str,
+    linked: Sequence[Mention],
+    tags: Sequence[Tag],
+    titles: Sequence[str],
+    is_ordinary: Callable[[str], bool],
 ) -> list[Mention]:
     """The `linked` mentions and, in order among them, those of the `tags` that are left.
 
     A part of a name means the document's subject, or else its latest bearer: "Lovelace", or
-    "Brello" after "Brello Freight". With no bearer, a person's one word is of this document alone,
-    unless it is the title.
+    "Brello" after "Brello Freight". So do its initials, and what it is "also known as". With no
+    bearer, a person's one word is of this document alone, unless it is the title.
     """
     found = sorted([*linked, *_new_names(text, linked, tags)])
     types: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for mention in found:
         types[mention.entity][mention.type] += 1
     found = [it._replace(type=types[it.entity].most_common(1)[0][0]) for it in found]
-    titled, place = set(map(_key, titles)), blake2b(text.encode(), digest_size=4).hexdigest()
+    titled, place = set(map(name_key, titles)), blake2b(text.encode(), digest_size=4).hexdigest()
     # A person's full name that comes later will do too, as after a headline.
     bearers = {part: it for it in reversed(found) if it.type == PERSON for part in _parts(it)}
     subjects = [
-        it for it in found if titled & {_key(it.name), *(part for part, _ in _parts(it)[1:2])}
+        it for it in found if titled & {name_key(it.name), *(part for part, _ in _parts(it)[1:2])}
     ]
     of_subject = {part: it for it in subjects[:1] for part in _parts(it)}
-    mentions = []
+    mentions: list[Mention] = []
     for mention in found:
-        words = _key(text[mention.start : mention.end])
-        bearer = of_subject.get((words, mention.type)) or bearers.get((words, mention.type))
+        words = name_key(text[mention.start : mention.end])
+        key = (mention.name, "") if (mention.name, "") in bearers else (words, mention.type)
+        if mentions and _is_alias(text, mention, mentions[-1]):
+            bearers.setdefault(key, mentions[-1]._replace(kind="alias"))
+        bearer = of_subject.get(key) or bearers.get(key)
         # A new person's surname may be the name of something in the KB too.
         is_surname = bearer and bearer.kind == NEW_NAME and bearer.entity.endswith(f"_{words}")
         if bearer and (mention.kind == NEW_NAME or (is_surname and mention.kind != "short form")):
             meant = _identified(bearer)
             mentions.append(meant._replace(start=mention.start, end=mention.end, kind="short form"))
-        elif mention.kind != NEW_NAME or not _is_adjective(mention):
+        elif mention.kind != NEW_NAME or not _is_plain_word(mention, is_ordinary):
             is_local = mention.type == PERSON and words not in titled
             mentions.append(_identified(mention, place if is_local else ""))
             bearers |= dict.fromkeys(_parts(mention), mention)
@@ -85,13 +97,13 @@ def _new_names(text: str, linked: Sequence[Mention], tags: Sequence[Tag]) -> Ite
         is_name = 1 < len(name) <= _LONGEST_NAME and any(map(str.isalpha, name))
         if is_name and taken.isdisjoint(range(start, end)):
             first = text.index(name, start)
-            yield Mention(first, first + len(name), _key(name), name, NEW_NAME, kind)
+            yield Mention(first, first + len(name), name_key(name), name, NEW_NAME, kind)
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     """What the spellings of a name have in common.
 
-    >>> _key("The Brello-Pell Freight Co., Ltd."), _key("Émile O'Hara")
+    >>> name_key("The Brello-Pell Freight Co., Ltd."), name_key("Émile O'Hara")
     ('brello_pell_freight', 'emile_o_hara')
     """
     words = re.findall(r"[\w+]+", bare_name(fold(name)).casefold())
@@ -102,19 +114,30 @@ def _identified(mention: Mention, place: str = "") -> Mention:
     """The mention with its id, which has a type or a `place` where the name is only one word."""
     if mention.kind != NEW_NAME:
         return mention
-    qualifier = "" if "_" in mention.entity else f".{place or _key(mention.type)}"
+    qualifier = "" if "_" in mention.entity else f".{place or name_key(mention.type)}"
     return mention._replace(entity=NEW + mention.entity + qualifier)
 
 
 def _parts(mention: Mention) -> list[tuple[str, str]]:
     """The keys of the shorter names that may stand for this one, each with its type."""
-    words = _key(mention.name).split("_")
+    words = name_key(mention.name).split("_")
     if mention.type == PERSON:
         parts = [words[:1], [words[0], words[-1]], *(words[at:] for at in range(1, len(words)))]
     else:
         parts = [words[:at] for at in range(1, len(words)) if mention.type == ORGANIZATION]
-    return [("_".join(part), mention.type) for part in parts if len(part) < len(words)]
+    keys = [("_".join(part), mention.type) for part in parts if len(part) < len(words)]
+    initials = "".join(word[0] for word in mention.name.split() if word[0].isupper())
+    return [*keys, (initials, "")] if len(initials) > 2 else keys
 
 
-def _is_adjective(mention: Mention) -> bool:
+def _is_alias(text: str, mention: Mention, before: Mention) -> bool:
+    is_alike = (mention.type == PERSON) == (before.type == PERSON)
+    is_owner = text.startswith(("'s", "’s"), mention.end)
+    return is_alike and not is_owner and bool(_ALSO.fullmatch(text, before.end, mention.start))
+
+
+def _is_plain_word(mention: Mention, is_ordinary: Callable[[str], bool]) -> bool:
+    """Whether it is an adjective, or a word that has its capital only here."""
+    if mention.name.istitle() and mention.type in GENERAL_TYPES and is_ordinary(mention.name):
+        return True
     return mention.type == OTHER and bool(_ADJECTIVE.fullmatch(mention.name))

@@ -107,7 +107,7 @@ PAIRS = pa.schema(
 """A row for each bag. `split` is `train`, `val` or `test`; only supplied files have `val`.
 
 The pairs without a new entity come first, and are `is_known`. `completeness` is how likely the KB
-is to have a fact that is stated of the pair. A pair `is_withheld` if a held-out document has it.
+is to have a fact that is stated of the pair. A pair `is_withheld` if its document is held out.
 """
 
 LABELS = pa.schema(_FACT | {"split": _TEXT})

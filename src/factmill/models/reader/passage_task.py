@@ -72,6 +72,11 @@ class PassageTask(ReaderTask):
             if bags.facts.any()
             else coverage
         )
+        # A held-out document is left with only the pairs that it shares with others.
+        first_rows = bags.rows[bags.bounds[bags.firsts]]
+        rows = np.add.reduceat(np.diff(bags.bounds), bags.firsts)
+        left = rows / np.bincount(self.passage)[self.passage[first_rows]]
+        coverage = coverage * (2 * left).clip(max=1)
         self.chances = coverage * np.where(self.is_idle, self.options.na_share, 1)
         self.scale = bags.tokens.sum() / len(bags.pairs) / self.options.batch_tokens
         self.checks = PassageBags(encoded, data.validation, data)

@@ -26,6 +26,8 @@ FEWEST_NAMES = 50
 """A type of the KB needs this many mentions to become one of the tagger's."""
 FEWEST_STEPS = 400
 """A small corpus is passed over more often, to make this many."""
+RARE = 2
+"""A name is rare if it has at most this many mentions."""
 UNLABELLED = -100
 _TOKENS_IN_STEP = 700
 _TOKENS_AT_ONCE = 8_000
@@ -103,9 +105,18 @@ def train_student(
     epochs = max(epochs, FEWEST_STEPS // len(list(words.batches(_TOKENS_IN_STEP))))
     schedule = SCHEDULE.model_copy(update={"epochs": epochs, "patience": epochs})
     Trainer(seed, {}, "").train("tagger", task, schedule)
-    return Artifact(
-        teacher.description | {"types": types, "kb_types": kb_types}, weights_of(tagger)
-    )
+    general = names[names["type"].map(kb_types).isin(GENERAL_TYPES)]
+    learnt = {"types": types, "kb_types": kb_types, "recall": rare_name_recall(general, taught)}
+    return Artifact(teacher.description | learnt, weights_of(tagger))
+
+
+def rare_name_recall(names: pd.DataFrame, taught: pd.DataFrame) -> float:
+    """The share of the KB's rarely met `names` that are among the `taught` TAGS to the letter.
+
+    Those are most like the names that the KB lacks, so it tells how often one is found whole.
+    """
+    rare = names[names.groupby("name")["name"].transform("size") <= RARE]
+    return (len(rare.merge(taught, on=["sentence", "start", "end"])) + 1) / (len(rare) + 1)
 
 
 def merge_labels(

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from factmill.core.artifact import Artifact
 from factmill.decoding.options import DecodingOptions
-from factmill.metrics.documents import document_figures
+from factmill.metrics.documents import document_figures, share_named_rightly
 from factmill.metrics.evaluation import Truth, evaluate
 from factmill.models.stated import StatedCalibration
 from factmill.tables.scores import as_guesses
@@ -24,6 +25,8 @@ def measure(
     rules: pd.DataFrame,
     known_triples: pd.DataFrame,
     withheld_decisions: pd.DataFrame,
+    delivered: pd.DataFrame,
+    tagger: Artifact,
     calibration: StatedCalibration,
     decoding: DecodingOptions,
 ) -> dict[str, Any]:
@@ -31,7 +34,9 @@ def measure(
     truth = Truth(pairs, labels, test_facts, relations, rules, known_triples)
     metrics = evaluate(as_guesses(scores), decisions, truth, decoding.threshold)
     facts = pd.concat([labels, test_facts], ignore_index=True)
-    documents = document_figures(withheld_decisions, facts, pairs, calibration.label_frequency)
+    named = share_named_rightly(delivered, tagger.description.get("recall", 1.0))
+    frequency = calibration.label_frequency
+    documents = document_figures(withheld_decisions, facts, pairs, frequency, named)
     if metrics.unseen_relations:
         logger.info(
             "%d test facts count as missed, as training never saw their %d relations",

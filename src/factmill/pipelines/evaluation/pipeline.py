@@ -13,6 +13,8 @@ def create_pipeline() -> Pipeline:
         "test_decisions",
         *truth,
         "withheld_decisions",
+        "decisions",
+        "tagger",
         "stated_calibration",
         "params:decoding",
     ]

@@ -67,12 +67,12 @@ def train_tagger(
     listed = kinds.where(is_among(kinds, kinds[is_involved]), "").tolist()
     gazetteer = Gazetteer(entities, ordinary_words, {})
     names = [
-        (sentence, start, end, listed[name.entities[0]])
+        (sentence, start, end, listed[name.entities[0]], name.text)
         for sentence, text in zip(sample["sentence"], sample["text"], strict=True)
         for name, start, end in gazetteer.find(text)
         if name.entities and not name.is_doubtful
     ]
-    found = pd.DataFrame(names, columns=TAGS.names).astype({"type": "str"})
+    found = pd.DataFrame(names, columns=[*TAGS.names, "name"]).astype({"type": "str"})
     return train_student(sample, teacher, taught, found, epochs, seed)
 
 
