@@ -122,9 +122,7 @@ def fit_stated(
     found = scores.map(partial(_supported, is_unseen)).concat()
     pair, relation = (found[name].to_numpy(np.int64) for name in ("pair", "relation"))
     hits = labels[pair, relation] if len(pair) else np.zeros(0)
-    return StatedCalibration.fit(
-        found["stated"].to_numpy(), pairs["completeness"].to_numpy()[pair], hits
-    )
+    return StatedCalibration.fit(_support(found), pairs["completeness"].to_numpy()[pair], hits)
 
 
 def combine(
@@ -148,7 +146,12 @@ def _supported(is_unseen: NDArray[np.bool_], scores: pd.DataFrame) -> pd.DataFra
     is_used = (
         is_unseen[scores["pair"]] & (scores["stated"] >= LEAST_SUPPORT) & (scores["model"] == 0)
     )
-    return scores.loc[is_used, ["pair", "relation", "stated"]]
+    return scores.loc[is_used, ["pair", "relation", "stated", "text"]]
+
+
+def _support(scores: pd.DataFrame) -> Floats:
+    """The geometric mean of what the best passage's wording says, and what the whole bag does."""
+    return np.asarray(np.sqrt(scores["stated"] * scores["text"]))
 
 
 def _examples(
@@ -182,9 +185,8 @@ def _probabilities(
         relation = cells["relation"].to_numpy(np.int64, copy=True)
         combined = [combiner.probabilities(inputs(own), relation) for own in by_model]
         cells = cells.assign(kb_probability=np.mean(combined, axis=0))
-    probability = (
-        cells["kb_probability"] if stated.follows_kb else stated(cells["stated"].to_numpy())
-    )
+    support = _support(cells.assign(text=cells["text_probability"]))
+    probability = cells["kb_probability"] if stated.follows_kb else stated(support)
     cells = cells.assign(probability=probability)
     kept = best_chance(cells) >= np.where(is_held_out[cells["pair"]], lowest, FLOOR)
     return cells[kept].filter(PROBABILITIES.names)
