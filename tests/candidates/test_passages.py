@@ -75,9 +75,8 @@ def test_a_pairs_rows_are_its_closest_mentions_within_reach(documents, longest, 
 
 def test_reach_shrinks_to_keep_the_rows_within_the_limit():
     tables = [PartitionedTable.of(it) for it in tables_of([["AB", "C", "xx"]] * 10)]
-    passages, _ = choose_passages(*tables, 9, 99, 1000)
     kb = pd.DataFrame({"head": list("ABCABC"), "relation": "r", "tail": list("BCACAB")})
     names = pd.DataFrame({"relation": ["r"], "wanted": False})
-    reaches = [Pairing.of(passages, tables[1], kb, names, 1000, it).reach for it in (10, 59, 60)]
+    reaches = [Pairing.of(*tables, kb, names, 9, 99, 1000, it).reach for it in (10, 59, 60)]
     assert reaches[:2] == [0, 0]
     assert reaches[2] >= 1

@@ -7,7 +7,7 @@ alignment:
   test_share: 0.05
 training:
   encoder: passage
-  transformer: sentence-transformers/all-MiniLM-L12-v2
+  transformer: cross-encoder/nli-deberta-v3-xsmall
   max_length: 510
   margin: 510
   grouping: passage

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from factmill.candidates.passages import mentions_in
+from factmill.candidates.passages import choose_passages, mentions_in
 from factmill.core.section import Section
 from factmill.core.segments import Ints, owners, ranges
 from factmill.kb.names import wanted_relations
@@ -33,10 +33,12 @@ class Pairing(Section):
     @classmethod
     def of(
         cls,
-        passages: PartitionedTable,
+        sentences: PartitionedTable,
         mentions: PartitionedTable,
         triples: pd.DataFrame,
         relation_names: pd.DataFrame,
+        max_entities: int,
+        max_characters: int,
         passage_characters: int,
         max_rows: int,
     ) -> Self:
@@ -47,9 +49,11 @@ class Pairing(Section):
         if not passage_characters:
             return cls(unrelated=unrelated)
         widest = cls(unrelated=unrelated, reach=FARTHEST, rows=3)
-        sizes = passages.apply(len)
+        sizes = sentences.apply(len)
         largest = slice(int(np.argmax(sizes)), int(np.argmax(sizes)) + 1)
-        (counts,) = passages[largest].apply(partial(_count_by_distance, widest), mentions[largest])
+        limits = (max_entities, max_characters, passage_characters)
+        passages, _ = choose_passages(sentences[largest], mentions[largest], *limits)
+        (counts,) = passages.apply(partial(_count_by_distance, widest), mentions[largest])
         fits = counts.cumsum() * sum(sizes) <= max_rows * max(sizes)
         return (
             widest

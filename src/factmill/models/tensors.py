@@ -1,6 +1,6 @@
 """Between numpy and torch: the device, its precision, dropout, and weights as plain arrays."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -45,9 +45,10 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def weights_of(network: nn.Module) -> dict[str, Any]:
+def weights_of(network: nn.Module, without: Container[str] = ()) -> dict[str, Any]:
     """A copy of the network's weights, as arrays."""
-    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+    state = network.state_dict()
+    return {name: state[name].cpu().numpy().copy() for name in state if name not in without}
 
 
 def load_weights(network: nn.Module, weights: Mapping[str, Any]) -> None:

@@ -15,7 +15,7 @@ from factmill.core.artifact import Artifact, CheckpointStore
 from factmill.core.parallel import progress_line
 from factmill.core.segments import Ints
 from factmill.models.options import Schedule
-from factmill.models.tensors import DEVICE, load_weights, mixed_precision, weights_of
+from factmill.models.tensors import DEVICE, mixed_precision, weights_of
 
 FEWEST_STEPS = 40
 WARM_UP = 0.05
@@ -78,7 +78,8 @@ class Trainer:
                 score = task.validate()
                 progress.record(Epoch(name, number + 1, loss, score, time.perf_counter() - started))
             self.checkpoints[key] = progress.save()
-        load_weights(task.network.eval(), progress.best)
+        progress.load(progress.best)
+        task.network.eval()
         return progress.history
 
 
@@ -113,6 +114,7 @@ class _Progress:
         self.weights = _weights_in(self.optimizers[0].param_groups)
         self.means = [it.detach().clone() for it in self.weights if schedule.average]
         self.steps = 0
+        self.frozen = {n: it for n, it in network.named_parameters() if not it.requires_grad}
 
     def step(self, part_of_epoch: float) -> None:
         done = (len(self.history) + part_of_epoch) / self.schedule.epochs
@@ -143,7 +145,7 @@ class _Progress:
     def record(self, epoch: Epoch) -> None:
         self.history.append(epoch)
         if self._epochs_without_gain() == 0:
-            self.best = weights_of(self.network)
+            self.best = self._changing()
 
     def finished(self) -> bool:
         tired = self._epochs_without_gain() >= self.schedule.patience
@@ -154,8 +156,16 @@ class _Progress:
         latest_first = [epoch.validation_ap for epoch in reversed(self.history)]
         return int(np.argmax(np.nan_to_num(latest_first))) if latest_first else 0
 
+    def _changing(self) -> dict[str, Any]:
+        """A copy of the weights less the frozen ones, which are most of a transformer's."""
+        return weights_of(self.network, without=self.frozen)
+
+    def load(self, changing: dict[str, Any]) -> None:
+        tensors = {name: torch.tensor(array) for name, array in changing.items()}
+        self.network.load_state_dict(tensors | self.frozen)
+
     def save(self) -> Artifact:
-        arrays = {f"now/{name}": array for name, array in weights_of(self.network).items()}
+        arrays = {f"now/{name}": array for name, array in self._changing().items()}
         arrays |= {f"best/{name}": array for name, array in self.best.items()}
         for number, optimizer in enumerate(self.optimizers):
             for place, state in optimizer.state_dict()["state"].items():
@@ -167,7 +177,7 @@ class _Progress:
     def restore(self, saved: Artifact) -> None:
         self.history = [Epoch(*epoch) for epoch in saved.description["history"]]
         self.best = saved.under("best/")
-        load_weights(self.network, saved.under("now/"))
+        self.load(saved.under("now/"))
         for number, optimizer in enumerate(self.optimizers):
             for place, weight in enumerate(_weights_in(optimizer.param_groups)):
                 state = saved.under(f"{number}/{place}/")

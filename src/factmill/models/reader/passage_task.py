@@ -17,6 +17,8 @@ from factmill.models.training_data import TrainingData
 CONSTRAINED_BAGS = 128
 """The constraint loss compares only a step's likeliest bags, as the others add next to nothing."""
 VALIDATION_TOKENS = 30_000
+TELLING = 0.5
+"""A passage whose facts weigh less than this is drawn that much less often."""
 
 
 class PassageBags:
@@ -65,19 +67,12 @@ class PassageTask(ReaderTask):
     ) -> None:
         super().__init__(network, encoded, data, rules)
         self.bags = bags = PassageBags(encoded, data.train, data)
-        self.is_idle = bags.facts == 0
-        coverage = bags.completeness if self.options.unlabelled else np.ones(len(bags.counts))
-        coverage = (
-            (coverage / np.quantile(coverage[~self.is_idle], 0.5)).clip(max=1)
-            if bags.facts.any()
-            else coverage
-        )
-        # A held-out document is left with only the pairs that it shares with others.
-        first_rows = bags.rows[bags.bounds[bags.firsts]]
-        rows = np.add.reduceat(np.diff(bags.bounds), bags.firsts)
-        left = rows / np.bincount(self.passage)[self.passage[first_rows]]
-        coverage = coverage * (2 * left).clip(max=1)
-        self.chances = coverage * np.where(self.is_idle, self.options.na_share, 1)
+        coverage, has_facts = self._coverage(), bags.facts > 0
+        # Those without a fact get no more of an epoch than the others, and weigh more in return.
+        idle, busy = np.bincount(has_facts, coverage * bags.tokens, 2)
+        least = min(self.options.na_share, busy / idle if idle and busy else 1)
+        self.rates = (bags.facts / TELLING).clip(least, 1)
+        self.chances = coverage * self.rates
         self.scale = bags.tokens.sum() / len(bags.pairs) / self.options.batch_tokens
         self.checks = PassageBags(encoded, data.validation, data)
 
@@ -97,8 +92,7 @@ class PassageTask(ReaderTask):
         bags, rows, sizes = self.bags.of(examples)
         pairs = self.bags.pairs[bags]
         logits, losses = self._losses(pairs, rows, sizes)
-        sampled = np.where(self.is_idle[examples], 1 / self.options.na_share, 1)
-        weights = self.bags.weights[bags] * sampled.repeat(self.bags.counts[examples])
+        weights = self.bags.weights[bags] / self.rates[examples].repeat(self.bags.counts[examples])
         likely = logits.detach().amax(dim=1).topk(min(CONSTRAINED_BAGS, len(bags))).indices
         constraint = self._constraint_loss(pairs[likely.cpu().numpy()], logits[likely])
         return (losses * tensor((self.scale * weights).astype(np.float32))).sum() + constraint
@@ -115,3 +109,14 @@ class PassageTask(ReaderTask):
         bags, rows, sizes = checks.of(passages)
         probabilities, _ = read(self.network, self.encoded, rows, sizes)
         return self.data.average_precision(checks.pairs[bags], probabilities)
+
+    def _coverage(self) -> Floats:
+        """How much of each passage the KB would know, against the usual one with a fact."""
+        bags = self.bags
+        coverage = bags.completeness if self.options.unlabelled else np.ones(len(bags.counts))
+        if bags.facts.any():
+            coverage = (coverage / np.median(coverage[bags.facts > 0])).clip(max=1)
+        # A held-out document is left with only the pairs that it shares with others.
+        whole = np.bincount(self.passage)[self.passage[bags.rows[bags.bounds[bags.firsts]]]]
+        left = np.add.reduceat(np.diff(bags.bounds), bags.firsts) / whole
+        return np.asarray(coverage * (2 * left).clip(max=1))

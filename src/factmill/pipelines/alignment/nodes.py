@@ -14,6 +14,7 @@ from factmill.candidates.coverage import (
 )
 from factmill.candidates.labels import choose_relations, infer_units, label_pairs, reviewed
 from factmill.candidates.pairing import Pairing
+from factmill.candidates.passages import choose_passages
 from factmill.core.errors import FactmillError
 from factmill.tables import COUNTS, FACT
 from factmill.tables.partitioned import PartitionedTable
@@ -22,6 +23,19 @@ logger = logging.getLogger(__name__)
 
 FEWEST_FACTS = 10
 """With fewer training facts in all, the folds have nothing to learn from or to be checked on."""
+
+
+def join_sentences(
+    sentences: PartitionedTable,
+    mentions: PartitionedTable,
+    pairing: Pairing,
+    max_entities: int,
+    max_characters: int,
+    passage_characters: int,
+) -> tuple[PartitionedTable, pd.DataFrame]:
+    """The passages and their counts. Where no pair spans sentences, each is read alone."""
+    longest = passage_characters if pairing.reach else 0
+    return choose_passages(sentences, mentions, max_entities, max_characters, longest)
 
 
 def collect_bags(

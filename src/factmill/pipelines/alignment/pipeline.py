@@ -5,30 +5,34 @@ from kedro.pipeline import Node, Pipeline
 from factmill.candidates.bags import list_pairs
 from factmill.candidates.completeness import weigh_pairs
 from factmill.candidates.pairing import Pairing
-from factmill.candidates.passages import choose_passages
-from factmill.pipelines.alignment.nodes import collect_bags, label_bags, measure_coverage
+from factmill.pipelines.alignment.nodes import (
+    collect_bags,
+    join_sentences,
+    label_bags,
+    measure_coverage,
+)
 
 
 def create_pipeline() -> Pipeline:
     """From mentions and the KB to labelled bags, split into held-out pairs and folds."""
     limits = _settings("max_entities", "max_characters", "passage_characters")
-    text, reach = ["passages", "mentions"], _settings("passage_characters", "max_rows")
+    text, linked = ["passages", "mentions"], ["sentences", "mentions"]
     kb = ["triples", "reviews", "entities", "relation_names"]
     names = ["passages", "mentions", "skipped_names", "ordinary_words", "entities"]
     facts = ["known_triples", "pairs", "relations", "test_facts"]
     return Pipeline(
         [
             Node(
-                choose_passages,
-                ["sentences", "mentions", *limits],
-                ["passages", "sentence_counts"],
-                name="choose_passages",
-            ),
-            Node(
                 Pairing.of,
-                [*text, "known_triples", "relation_names", *reach],
+                [*linked, "known_triples", "relation_names", *limits, *_settings("max_rows")],
                 "pairing",
                 name="choose_pairing",
+            ),
+            Node(
+                join_sentences,
+                [*linked, "pairing", *limits],
+                ["passages", "sentence_counts"],
+                name="choose_passages",
             ),
             Node(
                 collect_bags,
