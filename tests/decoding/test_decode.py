@@ -252,6 +252,12 @@ def test_the_finest_of_the_dates_that_agree_is_accepted_and_another_clashes():
     assert "place of birth – 1815-12-10”" in decisions["reason"].iloc[2]
 
 
+def test_only_one_day_refines_the_kbs_month_where_a_head_has_one_date():
+    scores = {("ada", "born", "date:1815-12-10"): 0.7, ("ada", "born", "date:1815-12-21"): 0.9}
+    decisions = run(scores, ONE_TAIL, [("ada", "born", "date:1815-12")])
+    assert decisions.query("accepted").index.tolist() == [("ada", "born", "date:1815-12-21")]
+
+
 def test_a_value_is_new_only_if_it_is_finer_than_the_kbs():
     kb = [("ada", "born", "date:1815-12"), ("q1", "area", "number:1572")]
     tails = ["date:1815", "date:1815-12-10", "date:1815-11-10"]

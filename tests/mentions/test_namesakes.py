@@ -10,6 +10,7 @@ from factmill.tables import FACT
 
 TOWNS = [(f"{region}{n}", "in", region) for region in ("Pellia", "Orlo") for n in range(6)]
 KB = [*TOWNS, ("Velto", "in", "Orlo"), ("Ulm", "in", "Ward"), ("Ward", "in", "Pellia")]
+KB += [("Pier", "in", "Port")]
 
 
 def meant(text, facts=KB):
@@ -31,6 +32,8 @@ def meant(text, facts=KB):
         ("in Velto, Pellia, as Velto grew", ["new:velto.pellia"] * 2),
         ("in Velto, not Velto, Pellia; in Velto", ["Velto", "new:velto.pellia", "Velto"]),
         ("in Velto, Pellia; in Velto, Orlo", ["new:velto.pellia", "Velto"]),
+        ("not Velto, Pellia, but Velto in Orlo", ["new:velto.pellia", "Velto"]),
+        ("in Port, Pellia", ["Port"]),
         ("in Velto, Pellia and Orlo", ["Velto"]),
         ("in Ulm, Pellia", ["Ulm"]),
         ("in Lone, Pellia", ["Lone"]),

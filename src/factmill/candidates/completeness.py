@@ -68,10 +68,11 @@ def facts_given(document: Ints, fact: Ints, documents: int) -> Floats:
     >>> facts_given(np.array([0, 0, 1]), np.array([7, 8, 8]), 3).round(2)
     array([1.96, 0.04, 0.  ])
     """
-    given = np.ones(documents)
+    given: Floats = np.ones(documents)
     for _ in range(ROUNDS):
         claims = given[document] + LEAST
-        given = np.bincount(document, claims / np.bincount(fact, claims)[fact], documents)
+        shares = claims / np.bincount(fact, claims)[fact]
+        given = np.bincount(document, shares, documents).astype(float)
     return given
 
 

@@ -42,9 +42,9 @@ def decode(
     scored = pd.concat([approved.assign(probability=1.0, is_grounded=True), scores])
     scored = scored.sort_values("probability", ascending=False, kind="stable").drop_duplicates(FACT)
     candidates = scored[~_among(scored, kb)].reset_index(drop=True)
-    # A value that agrees with the KB's is new only if it is finer, and then clashes with nothing.
+    # A value that agrees with the KB's is new only if it is finer.
     beside = compare_values(candidates, kb)
-    candidates["refines"] = candidates.index.isin(beside["row"])
+    candidates["refines"] = beside.groupby("row")["other_row"].first()
     candidates = candidates.drop(beside["row"][beside["finer"] <= 0]).reset_index(drop=True)
 
     refused = reviews.loc[reviews["verdict"] == "reject", FACT]
@@ -67,7 +67,9 @@ def decode(
     reason[is_refused] = "Rejected in review"
     reason.update(repeated_values(candidates[(reason == "") | is_approved]))
     reason[is_approved] = ""
-    is_open = (reason == "") & ~is_approved & ~candidates["refines"]
+    # The likeliest finer value stands in for the KB's, and so clashes with nothing.
+    refined = candidates["refines"].where(reason == "")
+    is_open = (reason == "") & ~is_approved & (refined.isna() | refined.duplicated())
     reason[is_open] = _contest(candidates[is_open], constants, rules, names, options).array
     implied = _among(candidates, mirror_images(kb, rules))
     return candidates[FACT].assign(implied=implied, accepted=reason == "", reason=reason)

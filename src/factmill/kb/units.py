@@ -24,6 +24,8 @@ def unit_named(text: str) -> str | None:
 
     >>> unit_named("sq mi"), unit_named("km²"), unit_named("people"), unit_named("in")
     ('mile ** 2', 'kilometer ** 2', None, None)
+    >>> unit_named("amps"), unit_named("mins"), unit_named("kilometres")
+    ('ampere', 'minute', 'kilometer')
     """
     if power := _POWER.match(text):
         return unit_named(f"{'square' if power[2] in '²2' else 'cubic'} {power[1]}")
@@ -33,8 +35,10 @@ def unit_named(text: str) -> str | None:
     if before not in ([], ["square"], ["cubic"]) or not (is_spelt_out or is_symbol):
         return None
     registry = _registry()
-    if not is_symbol and not registry.parse_unit_name(word):
-        return None
+    if not is_symbol:
+        if not (readings := registry.parse_unit_name(word)):
+            return None
+        word = "".join(min(readings))  # "mins" has no prefix, though it could be milli-inches
     return str(registry.parse_units(" ".join([*before, word])))
 
 
