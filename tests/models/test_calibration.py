@@ -59,7 +59,7 @@ def world():
     logits = random.normal(-1.5, 1.5, (len(pairs), 2))
     labels = sparse.csr_array(random.random(logits.shape) < expit(logits), dtype=np.float32)
     signals = {"text": expit(2 * logits + 3), "prior": expit(logits + 1)}
-    signals |= {"path": random.random(logits.shape), "support": random.random(logits.shape)}
+    signals |= {name: random.random(logits.shape) for name in ("path", "support", "stated")}
     everything = np.ones(logits.shape, bool)
     scores = PartitionedTable.of(table_of(signals, everything, everything))
     return pairs, labels, scores, CombinerInputs.of(pairs, [], ["a", "b"]), expit(logits)
