@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from factmill.candidates.labels import bag_keys
-from factmill.candidates.passages import sentence_starts
+from factmill.candidates.passages import count_distinct, sentence_starts
 from factmill.core.segments import Floats, Ints
 from factmill.kb.values import is_value
 from factmill.tables import PAIR
@@ -44,7 +44,7 @@ def weigh_pairs(
     has_fact = keys.isin(bag_keys(labels))
     facts = facts_given(document[has_fact[pair]], pair[has_fact[pair]], len(draws))
     ends = pd.factorize(pairs["head"])[0]
-    entities = np.bincount(pd.unique(document << 32 | ends[pair]) >> 32)
+    entities = count_distinct(document, ends[pair], len(draws))
     covered = document_completeness(facts, entities)
     # A pair goes with its best covered document, so that common ones are not all held out.
     by_cover = np.argsort(covered, kind="stable")

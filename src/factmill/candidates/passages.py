@@ -128,13 +128,13 @@ def _screen(
     faults = {
         _NOT_PROSE: ~sentences["is_prose"].to_numpy(bool),
         _TOO_LONG: lengths > max_characters,
-        _TOO_MANY: _count_distinct(row[is_named], entity[is_named], len(ids)) > max_entities,
+        _TOO_MANY: count_distinct(row[is_named], entity[is_named], len(ids)) > max_entities,
     }
     runs = _runs(ids, lengths, ~np.any(list(faults.values()), axis=0), passage_characters)
     bounds = row.searchsorted([runs[:, 0], runs.sum(axis=1)])
     own, run = ranges(bounds[0], bounds[1] - bounds[0]), owners(bounds[1] - bounds[0])
     has_name = np.bincount(run, is_named[own], len(runs)) > 0
-    runs = runs[has_name & (_count_distinct(run, entity[own], len(runs)) >= 2)]
+    runs = runs[has_name & (count_distinct(run, entity[own], len(runs)) >= 2)]
     rows, usable, left_out = ranges(*runs.T), np.zeros(len(ids), bool), []
     usable[rows] = True
     unexplained = ~usable
@@ -166,7 +166,8 @@ def _runs(ids: Ints, lengths: Ints, is_readable: NDArray[np.bool_], longest: int
     )
 
 
-def _count_distinct(groups: Ints, items: Ints, count: int) -> Ints:
+def count_distinct(groups: Ints, items: Ints, count: int) -> Ints:
+    """How many distinct `items` each of `count` groups has."""
     return np.bincount(pd.unique(groups << 32 | items) >> 32, minlength=count)
 
 

@@ -122,7 +122,8 @@ def fit_stated(
     found = scores.map(partial(_supported, is_unseen)).concat()
     pair, relation = (found[name].to_numpy(np.int64) for name in ("pair", "relation"))
     hits = labels[pair, relation] if len(pair) else np.zeros(0)
-    return StatedCalibration.fit(_support(found), pairs["completeness"].to_numpy()[pair], hits)
+    support = _support(found["stated"], found["text"])
+    return StatedCalibration.fit(support, pairs["completeness"].to_numpy()[pair], hits)
 
 
 def combine(
@@ -149,9 +150,9 @@ def _supported(is_unseen: NDArray[np.bool_], scores: pd.DataFrame) -> pd.DataFra
     return scores.loc[is_used, ["pair", "relation", "stated", "text"]]
 
 
-def _support(scores: pd.DataFrame) -> Floats:
+def _support(stated: pd.Series, text: pd.Series) -> Floats:
     """The geometric mean of what the best passage's wording says, and what the whole bag does."""
-    return np.asarray(np.sqrt(scores["stated"] * scores["text"]))
+    return np.asarray(np.sqrt(stated * text))
 
 
 def _examples(
@@ -185,7 +186,7 @@ def _probabilities(
         relation = cells["relation"].to_numpy(np.int64, copy=True)
         combined = [combiner.probabilities(inputs(own), relation) for own in by_model]
         cells = cells.assign(kb_probability=np.mean(combined, axis=0))
-    support = _support(cells.assign(text=cells["text_probability"]))
+    support = _support(cells["stated"], cells["text_probability"])
     probability = cells["kb_probability"] if stated.follows_kb else stated(support)
     cells = cells.assign(probability=probability)
     kept = best_chance(cells) >= np.where(is_held_out[cells["pair"]], lowest, FLOOR)

@@ -15,7 +15,7 @@ from factmill.core.artifact import Artifact, CheckpointStore
 from factmill.core.parallel import progress_line
 from factmill.core.segments import Ints
 from factmill.models.options import Schedule
-from factmill.models.tensors import DEVICE, mixed_precision, weights_of
+from factmill.models.tensors import DEVICE, load_weights, mixed_precision, weights_of
 
 FEWEST_STEPS = 40
 WARM_UP = 0.05
@@ -114,7 +114,11 @@ class _Progress:
         self.weights = _weights_in(self.optimizers[0].param_groups)
         self.means = [it.detach().clone() for it in self.weights if schedule.average]
         self.steps = 0
-        self.frozen = {n: it for n, it in network.named_parameters() if not it.requires_grad}
+        self.frozen = {
+            name: it.cpu().numpy()
+            for name, it in network.named_parameters()
+            if not it.requires_grad
+        }
 
     def step(self, part_of_epoch: float) -> None:
         done = (len(self.history) + part_of_epoch) / self.schedule.epochs
@@ -161,8 +165,7 @@ class _Progress:
         return weights_of(self.network, without=self.frozen)
 
     def load(self, changing: dict[str, Any]) -> None:
-        tensors = {name: torch.tensor(array) for name, array in changing.items()}
-        self.network.load_state_dict(tensors | self.frozen)
+        load_weights(self.network, changing | self.frozen)
 
     def save(self) -> Artifact:
         arrays = {f"now/{name}": array for name, array in self._changing().items()}

@@ -11,7 +11,7 @@ from factmill.tables.lookup import is_among, matches
 
 _ISO = r"\d{4}(?:-\d\d){0,2}"
 _TIME = r"(?:[T ]\d\d?:\d\d[\d:.]*(?: ?[AP]M)?)?(?:Z|[+-]\d\d:\d\d)?"
-_DATE = rf"(?i)\+?({IN_WORDS}|{YEAR_FIRST}|{IN_DIGITS}|{_ISO}){_TIME}"
+_DATE = rf"(?i:\+?({IN_WORDS}|{YEAR_FIRST}|{IN_DIGITS}|{_ISO}){_TIME})"
 _WITH_POINT = r"[+-]?(?:\d{1,3}(?:[, ']\d{3})+|\d+)(?:\.\d+)?(?:[eE][+-]?\d\d?)?"
 _WITH_COMMA = r"[+-]?(?:\d{1,3}(?:[. ']\d{3})+|\d+)(?:,\d+)?"
 _SAMPLE = 10_000
@@ -27,8 +27,7 @@ def find_value_types(triples: pd.DataFrame, described: pd.Series, declared: pd.S
     """
     tails = triples["tail"]
     numeric = triples[
-        matches(tails, r".{0,20}\d.{0,20}")
-        & matches(tails, f"(?:{_DATE})|{_WITH_POINT}|{_WITH_COMMA}")
+        matches(tails, r".{0,20}\d.{0,20}") & matches(tails, f"{_DATE}|{_WITH_POINT}|{_WITH_COMMA}")
     ]
     numeric = numeric[~is_among(numeric["tail"], pd.concat([triples["head"], described]))]
     is_numbered = (
@@ -66,7 +65,7 @@ def with_values(facts: pd.DataFrame, relation_names: pd.DataFrame) -> pd.DataFra
 
 
 def _dates(relation: str, tails: pd.Series) -> pd.Series:
-    texts = tails.str.extract(f"{_DATE[:4]}^{_DATE[4:]}$")[0].dropna()
+    texts = tails.str.extract(f"^{_DATE}$")[0].dropna()
     in_digits = texts[matches(texts, IN_DIGITS)]
     day_first = _is_day_first(relation, in_digits) if len(in_digits) else False
     others = texts[~matches(texts, _ISO)].unique()
