@@ -10,6 +10,7 @@ from factmill import tables
 from factmill.datasets.inputs.reviews import ReviewsDataset
 from factmill.report.options import ReportingOptions
 from factmill.report.render import Findings, render_page
+from tests.report.loading import load
 
 SCRIPT = "</script><script>alert(1)</script><!--"
 FORMULA = "=cmd|\"x\",'y'"
@@ -54,7 +55,7 @@ def show(page, tmp_path):
     def open_report(findings, **options):
         path = tmp_path / "report.html"
         path.write_text(render_page(findings, ReportingOptions(**options), 0), encoding="utf-8")
-        page.goto(path.as_uri())
+        load(page, path)
 
     return open_report
 
@@ -115,7 +116,7 @@ def test_verdicts_survive_a_reload_and_the_csv(page, show, findings, table, tmp_
     page.locator(".fact").nth(2).get_by_text("Accept", exact=True).click()
     press(page, "/rar")  # typing in the search box judges nothing
     page.fill("[name=query]", "")
-    page.reload()
+    load(page)
     assert heads(page) == []
     page.select_option("[name=review]", "done")
     assert verdicts(page) == ["accept", "reject", "accept", "reject"]
@@ -147,7 +148,7 @@ def test_a_long_list_is_cut_but_the_sample_is_not(page, show, findings, many_fac
     assert 1000 < pd.Series([int(name[1:]) for name in hand]).mean() < 2000
     press(page, "ar")
     page.click("#leave")
-    page.reload()
+    load(page)
     page.click("#deal")
     assert heads(page) == hand
     assert page.inner_text("#shown") == "2 of 20 facts judged"
@@ -167,7 +168,7 @@ def test_review_a_sample_and_run_again(page, mill, workdir, tmp_path):
     outputs = workdir / "08_reporting"
     lenient = {"decoding.threshold": 0.02, "decoding.suggestions": True}
     assert mill(workdir=workdir, reporting__sample_size=6, **lenient).code == 0
-    page.goto((outputs / "report.html").as_uri())
+    load(page, outputs / "report.html")
     assert page.locator("#estimate").count() == 0
     page.click("#deal")
     press(page, "aaraar")
@@ -182,7 +183,7 @@ def test_review_a_sample_and_run_again(page, mill, workdir, tmp_path):
     assert judged["accepted"].sum() == 4
 
     page.evaluate("localStorage.clear()")
-    page.reload()
+    load(page)
     assert page.inner_text("#shown") == f"{facts['accepted'].sum() - 4:,} facts"
     assert save(page, tmp_path / "again.csv").equals(reviews)
     page.select_option("[name=review]", "done")

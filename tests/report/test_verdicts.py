@@ -10,9 +10,18 @@ from factmill import tables
 from factmill.datasets.inputs.reviews import ReviewsDataset
 from factmill.report.options import ReportingOptions
 from factmill.report.render import Findings, render_page
+from tests.report.loading import load
 
 NO_STORAGE = """for (const name of ["localStorage", "sessionStorage"])
     Object.defineProperty(window, name, { get() { throw new Error("denied"); } });"""
+
+DETACHED_IF_EARLY = """for (const name of ["localStorage", "sessionStorage"]) {
+    const real = Object.getOwnPropertyDescriptor(window, name).get;
+    let area;
+    const detached = { setItem() {}, getItem: () => null, removeItem() {} };
+    const get = () => (area ??= document.currentScript ? detached : real.call(window));
+    Object.defineProperty(window, name, { get });
+}"""
 
 
 class Tab:
@@ -39,6 +48,9 @@ class Tab:
 
     def wait_for(self, head, verdict):
         expect(self.card(head)).to_have_attribute("data-verdict", verdict, timeout=20_000)
+
+    def reload(self):
+        load(self.page)
 
     def press(self, keys):
         for key in keys:
@@ -101,7 +113,7 @@ def open_tab(page, run, tmp_path):
     def open_():
         made = page.context.new_page()
         made.on("pageerror", lambda error: errors.append(error.message))
-        made.goto((tmp_path / "report.html").as_uri())
+        load(made, tmp_path / "report.html")
         return Tab(made, tmp_path)
 
     yield open_
@@ -152,7 +164,7 @@ def test_the_place_survives_a_reload_and_a_look_at_another_tab(tab, reload):
         tab.go_to("Rules")
         tab.press("r")
     if reload:
-        tab.page.reload()
+        tab.reload()
     tab.go_to("Facts")
     assert tab.current() == ["e40"]
     assert tab.card("e40").bounding_box()["y"] == pytest.approx(top, abs=2)
@@ -162,7 +174,7 @@ def test_the_place_survives_a_reload_and_a_look_at_another_tab(tab, reload):
 
 def test_after_scrolling_and_a_reload_a_key_first_shows_its_card(tab):
     tab.scroll_to("e14")
-    tab.page.reload()
+    tab.reload()
     tab.press("a")
     assert (tab.current(), tab.verdicts()) == (["e14"], {})
 
@@ -170,7 +182,7 @@ def test_after_scrolling_and_a_reload_a_key_first_shows_its_card(tab):
 def test_a_rerun_starts_at_the_best_fact(tab, run):
     tab.press("a" + "j" * 30)
     run(tab.save())
-    tab.page.reload()
+    tab.reload()
     assert tab.current() == ["e1"]
 
 
@@ -181,13 +193,13 @@ def test_the_sample_and_the_filters_survive_a_reload(tab):
     tab.page.click("#deal")
     hand = tab.heads()
     tab.press("ar")
-    tab.page.reload()
+    tab.reload()
     assert (tab.heads(), tab.current()) == (hand, hand[2:3])
     tab.press("a")
     reviews = tab.save()
     assert sorted(reviews["head"][reviews["sampled"]]) == sorted(hand[:3])
     tab.page.click("#leave")
-    tab.page.reload()
+    tab.reload()
     assert tab.heads() == [head for head in filtered if head not in hand[:3]]
 
 
@@ -196,7 +208,7 @@ def test_keys_after_the_end_of_a_sample_change_nothing(tab):
     tab.press("aaaa" + "rrjr")
     assert list(tab.verdicts().values()) == ["accept"] * 4
     expect(tab.page.locator("#finished")).to_be_in_viewport()
-    tab.page.reload()
+    tab.reload()
     tab.press("rr")
     assert list(tab.verdicts().values()) == ["accept"] * 4
 
@@ -228,7 +240,7 @@ def test_a_double_click_does_not_reach_the_button_that_its_first_click_brings(ta
 
 def test_undo_takes_back_the_last_verdict_and_not_its_neighbours(tab, run):
     run({"e0": "accept", "e1": "accept", "e2": "accept"})
-    tab.page.reload()
+    tab.reload()
     tab.show_reviewed()
     tab.press("rru")
     assert tab.verdicts() == {"e0": "reject", "e1": "accept", "e2": "accept"}
@@ -248,7 +260,7 @@ def test_saved_and_unsaved_work_look_different(tab, open_tab):
     tab.press("a")
     assert tab.page.locator(".standing").all_inner_texts()[:4] == ["Saved"] * 2 + ["Not saved", ""]
     tab.press("uu")
-    tab.page.reload()
+    tab.reload()
     assert tab.page.inner_text("#fresh") == "1 verdict not saved"
     assert tab.saved() == {"e0": "accept"}
 
@@ -286,7 +298,7 @@ def test_changes_made_while_the_run_works_outlast_it(tab, run, saved_again):
     if saved_again:
         tab.save()
     run(first)
-    tab.page.reload()
+    tab.reload()
     assert tab.saved() == {"e0": "reject", "e2": "accept"}
 
 
@@ -295,17 +307,17 @@ def test_a_file_that_was_edited_wins_over_saved_work_but_not_over_unsaved(tab, r
     tab.save()
     tab.press("a")
     run({"e0": "reject", "e1": "accept", "e2": "reject"})
-    tab.page.reload()
+    tab.reload()
     assert tab.saved() == {"e0": "reject", "e1": "accept", "e2": "accept"}
 
 
 def test_verdicts_that_a_run_was_not_given_stay_until_they_are_forgotten(tab, run):
     rounds = {"e0": "accept", "e1": "reject"}
     run(rounds)
-    tab.page.reload()
+    tab.reload()
     tab.press("a")
     run({"e0": "accept"}, without=["e2"])
-    tab.page.reload()
+    tab.reload()
     assert tab.saved() == rounds | {"e2": "accept"}
     assert tab.page.inner_text("#stray-count") == "2 verdicts"
     tab.page.once("dialog", lambda dialog: dialog.dismiss())
@@ -313,14 +325,14 @@ def test_verdicts_that_a_run_was_not_given_stay_until_they_are_forgotten(tab, ru
     assert len(tab.saved()) == 3
     tab.page.once("dialog", lambda dialog: dialog.accept())
     tab.page.click("#forget")
-    tab.page.reload()
+    tab.reload()
     assert tab.saved() == {"e0": "accept"}
 
 
 def test_a_run_that_gets_the_right_file_after_the_wrong_one_leaves_nothing_to_save(tab, run):
     for reviews, status in [({"e0": "reject"}, ""), ({}, "1 verdict not saved")] * 2:
         run(reviews)
-        tab.page.reload()
+        tab.reload()
         assert tab.page.inner_text("#fresh") == status
         assert tab.page.is_visible("#strays") == bool(status)
 
@@ -328,20 +340,20 @@ def test_a_run_that_gets_the_right_file_after_the_wrong_one_leaves_nothing_to_sa
 def test_every_earlier_verdict_can_be_seen_changed_and_undone(tab, run):
     rounds = {"e0": "accept", "e1": "reject", "e79": "reject", "gone": "reject"}
     run(rounds, max_facts=5)
-    tab.page.reload()
+    tab.reload()
     tab.show_reviewed()
     assert tab.verdicts() == rounds
     tab.press("u")
     tab.button("e1", "Accept").click()
     tab.button("gone", "Undo").click()
-    tab.page.reload()
+    tab.reload()
     assert tab.heads() == list(rounds)
     assert "was rejected" in tab.card("e1").inner_text()
     assert "50%" in tab.card("e79").inner_text()
     assert tab.saved() == {"e1": "accept", "e79": "reject"}
 
     run(tab.save())
-    tab.page.reload()
+    tab.reload()
     assert tab.heads() == ["e1", "e79"]
     assert not tab.page.is_visible("#strays")
     tab.page.select_option("[name=review]", "waiting")
@@ -387,6 +399,14 @@ def test_without_storage_the_page_works_and_asks_before_a_reload(page, open_tab)
         tab.page.evaluate("setTimeout(() => location.reload())")
     asked.value.dismiss()
     assert tab.save()["sampled"].tolist() == [True, True]
+
+
+def test_verdicts_last_where_a_page_that_asks_at_once_gets_a_detached_storage(page, open_tab):
+    page.context.add_init_script(DETACHED_IF_EARLY)
+    tab = open_tab()
+    tab.press("ar")
+    tab.reload()
+    assert tab.saved() == {"e0": "accept", "e1": "reject"}
 
 
 def test_reviews_too_long_for_the_browser_lose_no_round(tab, open_tab, run):

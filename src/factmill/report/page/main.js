@@ -112,46 +112,55 @@ function onClick(id, action) {
   byId(id).addEventListener("click", action);
 }
 
-// The first click of a double click may bring another button under the pointer.
-addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
-onClick("list", onCardClick);
-onClick("more", () => extend());
-for (const id of ["deal", "deal-again"]) {
-  onClick(id, () => showSample(deal(Number(byId("deal").dataset.size))));
-}
-onClick("leave", showFiltered);
-onClick("forget", forgetStrays);
-onClick("save", () => {
-  saveReviews();
-  catchUp();
-});
-filters.addEventListener("input", onFilter);
-filters.addEventListener("submit", (event) => event.preventDefault());
-document.addEventListener("keydown", onKey);
-addEventListener("hashchange", () => {
-  notePlace();
-  showTab();
-});
+function listen() {
+  // The first click of a double click may bring another button under the pointer.
+  addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+  onClick("list", onCardClick);
+  onClick("more", () => extend());
+  for (const id of ["deal", "deal-again"]) {
+    onClick(id, () => showSample(deal(Number(byId("deal").dataset.size))));
+  }
+  onClick("leave", showFiltered);
+  onClick("forget", forgetStrays);
+  onClick("save", () => {
+    saveReviews();
+    catchUp();
+  });
+  filters.addEventListener("input", onFilter);
+  filters.addEventListener("submit", (event) => event.preventDefault());
+  document.addEventListener("keydown", onKey);
+  addEventListener("hashchange", () => {
+    notePlace();
+    showTab();
+  });
 
-// A Save in another tab sends an event for each verdict, and one look at them all is enough.
-let catchingUp;
-addEventListener("storage", () => {
-  clearTimeout(catchingUp);
-  catchingUp = setTimeout(catchUp);
-});
-// A page that the Back button brings out of the browser's cache has missed those events.
-addEventListener("pageshow", (event) => event.persisted && catchUp());
-addEventListener("pagehide", keepView);
-// A browser may unload a tab in the background without any further event.
-document.addEventListener("visibilitychange", () => document.hidden && keepView());
-addEventListener("beforeunload", (event) => {
-  if (cannotKeep() && unsavedCount()) event.preventDefault();
-});
+  // A Save in another tab sends an event for each verdict, and one look at them all is enough.
+  let catchingUp;
+  addEventListener("storage", () => {
+    clearTimeout(catchingUp);
+    catchingUp = setTimeout(catchUp);
+  });
+  // A page that the Back button brings out of the browser's cache has missed those events.
+  addEventListener("pageshow", (event) => event.persisted && catchUp());
+  addEventListener("pagehide", keepView);
+  // A browser may unload a tab in the background without any further event.
+  document.addEventListener("visibilitychange", () => document.hidden && keepView());
+  addEventListener("beforeunload", (event) => {
+    if (cannotKeep() && unsavedCount()) event.preventDefault();
+  });
+}
+
+function start() {
+  listen();
+  // A browser without storage says so before the first verdict.
+  storage.set("probe", true);
+  adoptRun();
+  restoreView(lastView.get());
+  showTab();
+  document.body.removeAttribute("aria-busy");
+}
 
 // The browser would restore a height in pixels, at which the list now has other cards.
 history.scrollRestoration = "manual";
-// A browser without storage says so before the first verdict.
-storage.set("probe", true);
-adoptRun();
-restoreView(lastView.get());
-showTab();
+document.body.setAttribute("aria-busy", true);
+storageReady().then(start);

@@ -2,6 +2,12 @@
 
 const PREFIX = `factmill:${location.pathname}:`;
 
+/**
+ * Wait for this before using any storage. Chromium now and then gives a file that asks at once an
+ * empty storage that keeps nothing. Any answer from the browser shows that it knows the page.
+ */
+const storageReady = () => Promise.allSettled([navigator.locks?.query()]);
+
 const storage = {
   /** What the browser refused to keep, which lasts as long as the page does. */
   refused: new Map(),
