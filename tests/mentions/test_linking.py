@@ -187,6 +187,7 @@ def test_in_a_kb_of_concepts_ordinary_words_are_names():
 TAGGED = {"Mira Oss": "person", "Oss": "person", "Ulm": "location", "Danish": "other"}
 TAGGED |= dict.fromkeys(["Ulm Yards Ltd", "Ulm Yards", "Dorrim Inc"], "organization")
 TAGGED |= dict.fromkeys(["Ulm Ship Yards", "USY", "Werft", "Later"], "organization")
+TAGGED |= dict.fromkeys(["Oss Mira", "Mira Ann Oss", "Mira A. Oss"], "person")
 
 
 @pytest.mark.parametrize(
@@ -199,6 +200,13 @@ TAGGED |= dict.fromkeys(["Ulm Ship Yards", "USY", "Werft", "Later"], "organizati
         ("We left Ulm Ship Yards, as USY grew.", ["new:ulm_ship_yards"] * 2),
         ("We left Ulm Yards (German: Werft). Werft grew.", ["new:ulm_yards"] * 3),
         ("We left Ulm, also known as Werft.", ["Ulm"] * 2),
+        ("Ulm Yards (1901), formerly known as Werft or USY, grew.", ["new:ulm_yards"] * 3),
+        ("Ulm Yards or Werft is a firm.", ["new:ulm_yards"] * 2),
+        ("Ulm Yards or Werft will grow.", ["new:ulm_yards", "new:werft.organization"]),
+        ("Ulm, also called Werft, grew. We left Werft or Dorrim Inc.", ["Ulm"] * 3 + ["Dorrim"]),
+        ("Ulm, also called Werft. We left Werft or Ulm Yards.", ["Ulm"] * 3 + ["new:ulm_yards"]),
+        ("We met Mira Oss, or Oss Mira.", ["new:mira_oss"] * 2),
+        ("We met Mira Ann Oss. We saw Mira A. Oss.", ["new:mira_ann_oss"] * 2),
         ("Later we left Ulm.", ["Ulm"]),
         ("We left Ulm (Owner: Werft).", ["Ulm", "new:werft.organization"]),
         ("We left Ulm, known as Werft's home.", ["Ulm", "new:werft.organization"]),
@@ -206,6 +214,12 @@ TAGGED |= dict.fromkeys(["Ulm Ship Yards", "USY", "Werft", "Later"], "organizati
 )
 def test_a_tagger_adds_new_entities_and_says_where_names_end(text, expected):
     assert entities_in(text, ["Ulm", "Dorrim"], tagged=TAGGED) == expected
+
+
+def test_initials_mean_the_bearer_that_the_document_has_named():
+    known = [("short", "NWR", "", ""), ("long", "Norwell Rail", "NWR", "")]
+    for text, meant in [("We took Norwell Rail, as NWR runs.", "long"), ("We took NWR.", "short")]:
+        assert {entity for *_, entity in mentions_of(text, known)} == {meant}
 
 
 def test_a_surname_is_not_the_town_nor_another_documents_person():

@@ -67,8 +67,11 @@ class DocumentNames:
             ]
             meant = name.entities[scores.index(max(scores))]
             # Two entries that go by each other's names are doubles, and a document keeps to one.
-            doubles = (it for it in name.entities if meant in self._bearers.get(it, ()))
-            meant = self._meanings[name.text] = next(doubles, meant)
+            doubles = [it for it in name.entities if meant in self._bearers.get(it, ())]
+            if name.text.isupper():  # initials stand for a name that the document spells out
+                others = name.entities[name.labels :]
+                doubles += [it for it in others if it in self._bearers or it in self._clear]
+            meant = self._meanings[name.text] = next(iter(doubles), meant)
             self._bearers.setdefault(meant, name.entities)
         return self._meanings[name.text]
 

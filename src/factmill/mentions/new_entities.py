@@ -14,13 +14,17 @@ from factmill.tables.lookup import is_among
 from factmill.tables.partitioned import PartitionedTable, grouped_sum
 
 NEW_NAME = "new name"
+_ALIAS = "alias"
 _ADJECTIVE = re.compile(r"[A-Z][a-z]{2,}(?:an|ish|ese|ic|i)s?")
 _STRAY = re.compile(r"^(?:the |\W+)|(?:['’]s|[^\w.!?+)]+)$")
 _ALSO = re.compile(
-    r'["”,]* (?:\( ?[A-Z][a-z]+(?:an|sh|ese|ic|ch|ek|in|i) ?:'
-    r'|\(?(?:also called|(?:also |better |formerly |commonly )?known as)) (?:the )?["“]?'
+    r'["”,]*(?: [—–])?(?: \([^()]*\),?)? (?:\( ?[A-Z][a-z]+(?:an|sh|ese|ic|ch|ek|in|i) ?:'
+    r"|\(?(?:also called|born|also (?:translated|published|referred to) as"
+    r'|(?:\w+ly |also |better )?known as)) (?:the )?["“]?'
 )
 """What stands between two names of one entity: "(Danish: " or ", also known as "."""
+_OR = re.compile(r'["”]?,? \(?or (?:the )?["“]?')
+_DEFINES = re.compile(r'["”,)]*(?: \([^()]*\),?)? (?:is|was) (?:an?|the) ')
 _LONGEST_NAME = 200
 
 
@@ -53,18 +57,21 @@ def with_new_entities(
     for mention in found:
         words = name_key(text[mention.start : mention.end])
         key = (mention.name, "") if (mention.name, "") in bearers else (words, mention.type)
-        if mentions and _is_alias(text, mention, mentions[-1]):
-            bearers.setdefault(key, mentions[-1]._replace(kind="alias"))
+        kind = _ALIAS if mentions and _is_alias(text, mention, mentions) else "short form"
+        if kind == _ALIAS:
+            bearers.setdefault(key, mentions[-1]._replace(kind=kind))
         bearer = of_subject.get(key) or bearers.get(key)
         # A new person's surname may be the name of something in the KB too.
         is_surname = bearer and bearer.kind == NEW_NAME and bearer.entity.endswith(f"_{words}")
         if bearer and (mention.kind == NEW_NAME or (is_surname and mention.kind != "short form")):
             meant = _identified(bearer)
-            mentions.append(meant._replace(start=mention.start, end=mention.end, kind="short form"))
+            mentions.append(meant._replace(start=mention.start, end=mention.end, kind=kind))
         elif mention.kind != NEW_NAME or not _is_plain_word(mention, is_ordinary):
             is_local = mention.type == PERSON and words not in titled
             mentions.append(_identified(mention, place if is_local else ""))
             bearers |= dict.fromkeys(_parts(mention), mention)
+            if mention.type == PERSON and words.count("_") == 1:
+                bearers["_".join(words.split("_")[::-1]), PERSON] = mention
     return mentions
 
 
@@ -123,17 +130,24 @@ def _parts(mention: Mention) -> list[tuple[str, str]]:
     words = name_key(mention.name).split("_")
     if mention.type == PERSON:
         parts = [words[:1], [words[0], words[-1]], *(words[at:] for at in range(1, len(words)))]
+        parts.append([words[0], *(it[0] for it in words[1:-1]), words[-1]])
     else:
         parts = [words[:at] for at in range(1, len(words)) if mention.type == ORGANIZATION]
-    keys = [("_".join(part), mention.type) for part in parts if len(part) < len(words)]
+    keys = [("_".join(part), mention.type) for part in parts if part != words and len(words) > 1]
     initials = "".join(word[0] for word in mention.name.split() if word[0].isupper())
     return [*keys, (initials, "")] if len(initials) > 2 else keys
 
 
-def _is_alias(text: str, mention: Mention, before: Mention) -> bool:
+def _is_alias(text: str, mention: Mention, earlier: Sequence[Mention]) -> bool:
+    """Whether it is given as another name of the latest of the `earlier` mentions."""
+    before = earlier[-1]
     is_alike = (mention.type == PERSON) == (before.type == PERSON)
     is_owner = text.startswith(("'s", "’s"), mention.end)
-    return is_alike and not is_owner and bool(_ALSO.fullmatch(text, before.end, mention.start))
+    gap = (text, before.end, mention.start)
+    # "Brello or Old Brello is a town" and "also called Brel or Brellin" go on with one entity.
+    is_defined = len(earlier) == 1 and _DEFINES.match(text, mention.end)
+    goes_on = _OR.fullmatch(*gap) and (before.kind == _ALIAS or is_defined)
+    return is_alike and not is_owner and bool(goes_on or _ALSO.fullmatch(*gap))
 
 
 def _is_plain_word(mention: Mention, is_ordinary: Callable[[str], bool]) -> bool:
