@@ -19,12 +19,19 @@ class Pretrained(Section):
     edges: tuple[int, int]
 
     @classmethod
-    def of(cls, name: str, length: int) -> Self:
-        """Describe the model with this name or in this folder, if it can read `length` tokens."""
+    def of(cls, name: str, length: int, layers: int | None = None) -> Self:
+        """Describe the first `layers` of the model with this name or in this folder.
+
+        It must be able to read `length` tokens.
+        """
         config, tokenizer = from_hub("AutoConfig", name), from_hub("AutoTokenizer", name)
         positions = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
         if length > (most := min(positions, tokenizer.model_max_length) - 2):
             raise FactmillError(f"{name} reads {most} tokens at most. Lower training.max_length.")
+        if layers and layers < config.num_hidden_layers:
+            config.num_hidden_layers = layers
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[:layers]
         empty = tokenizer("")["input_ids"] or [0]
         return cls(
             config=config.to_json_string(use_diff=False),

@@ -45,6 +45,8 @@ class ReaderOptions(Schedule):
     """What turns two mentions into a vector. `passage` is a transformer that sees all mentions."""
     transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
     """The Hugging Face name or the folder of the pretrained encoder."""
+    layers: PositiveInt | None = None
+    """Only so many of the transformer's first layers are kept. Without a number, all are."""
     word_size: PositiveInt = 50
     """The length of word vectors that are trained on the corpus."""
     filters: PositiveInt = 230

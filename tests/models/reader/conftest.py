@@ -28,7 +28,7 @@ def tiny_transformer(tmp_path_factory):
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
     transformers.BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 2}
-    config = transformers.BertConfig(vocab_size=len(tokens), num_hidden_layers=1, **sizes)
+    config = transformers.BertConfig(vocab_size=len(tokens), num_hidden_layers=2, **sizes)
     transformers.BertModel(config).save_pretrained(folder)
     return folder
 
@@ -64,7 +64,9 @@ def encoding_for(options, vocabulary=WORDS[:-1], transformer=None):
         uses_types=True,
         mention_types=[""] * (options.encoder == "passage"),
         vocabulary=vocabulary,
-        pretrained=Pretrained.of(str(folder), options.max_length) if folder else None,
+        pretrained=Pretrained.of(str(folder), options.max_length, options.layers)
+        if folder
+        else None,
         max_length=options.max_length,
         margin=options.margin,
         closed_share=1,

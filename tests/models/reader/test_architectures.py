@@ -45,6 +45,16 @@ def test_the_published_encoder_learns_without_dropout(name, tiny_transformer, ma
     assert any(it.grad is not None and it.grad.any() for it in encoder.pretrained.parameters())
 
 
+@pytest.mark.parametrize(("layers", "kept"), [(1, 1), (2, 2), (5, 2), (None, 2)])
+def test_only_the_first_layers_are_kept(tiny_transformer, layers, kept):
+    encoder = Transformer(Pretrained.of(str(tiny_transformer), 128, layers).config)
+    encoder.start_from(str(tiny_transformer))
+    tokens = torch.tensor([[2, 5, 6, 3]])
+    whole = transformers.AutoModel.from_pretrained(tiny_transformer)
+    expected = whole(tokens, output_hidden_states=True).hidden_states[kept]
+    torch.testing.assert_close(encoder.pretrained(tokens)[0], expected)
+
+
 def test_windows_longer_than_a_transformer_reads_are_refused(tiny_transformer):
     with pytest.raises(FactmillError, match="reads 510 tokens at most"):
         Pretrained.of(str(tiny_transformer), 511)

@@ -34,8 +34,9 @@ class PretrainedEncoder(nn.Module):
         return self
 
     def start_from(self, name: str) -> None:
-        """Take the published weights."""
-        self.pretrained.load_state_dict(_encoder(from_hub("AutoModel", name)).state_dict())
+        """Take the published weights of the layers that are kept."""
+        published = _encoder(from_hub("AutoModel", name)).state_dict()
+        self.pretrained.load_state_dict({it: published[it] for it in self.pretrained.state_dict()})
 
 
 class Transformer(PretrainedEncoder):

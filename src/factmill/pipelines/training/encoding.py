@@ -35,6 +35,7 @@ def choose_encoding(
     word_vectors: Artifact,
     encoder: str,
     transformer: str,
+    layers: int | None,
     max_length: int,
     margin: int,
     types: bool,
@@ -42,7 +43,7 @@ def choose_encoding(
     seed: int,
 ) -> Encoding:
     """Fix what the model's numbers stand for."""
-    pretrained = Pretrained.of(transformer, max_length) if encoder in PRETRAINED else None
+    pretrained = Pretrained.of(transformer, max_length, layers) if encoder in PRETRAINED else None
     mention_types = ["", *VALUE_TYPES, *tagger.description.get("types", [])]
     return Encoding(
         seed=seed,

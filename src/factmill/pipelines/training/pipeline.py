@@ -81,7 +81,9 @@ def applying_pipeline() -> Pipeline:
 
 def _learning_features() -> Pipeline:
     tables = ["passages", "tagger", "pairs", "relations", "entity_types", "word_vectors"]
-    settings = _settings("encoder", "transformer", "max_length", "margin", "types", "wording")
+    settings = _settings(
+        "encoder", "transformer", "layers", "max_length", "margin", "types", "wording"
+    )
     return Pipeline(
         [
             Node(
