@@ -38,3 +38,18 @@ def test_shards_change_no_row(datasets_of, small_workdir, tmp_path, monkeypatch)
         np.testing.assert_array_equal(many.column(name, rows), one.column(name, rows))
     np.testing.assert_equal(*(it.tokens(it.column("windows", rows)) for it in (one, many)))
     assert len(pickle.dumps(mapped)) < 2_000 < mapped[0]["tokens"].nbytes
+
+
+def test_a_row_is_as_clear_as_its_two_names_are_sure(datasets_of, small_workdir):
+    pipeline = training.create_pipeline().only_nodes("encode_text")
+    given = datasets_of(small_workdir, pipeline)
+    marked = {"mention_types": [""], "closed_share": None}
+    given["encoding"] = given["encoding"].model_copy(update=marked)
+    mentions, bags = given["mentions"].concat(), given["bags"].concat()
+    sure = {entity: 1 / (2 + at) for at, entity in enumerate(mentions["entity"].unique())}
+    given["mentions"] = PartitionedTable.of(
+        mentions.assign(confidence=mentions["entity"].map(sure))
+    )
+    (shard,) = compute(pipeline, given, "encoded_text")["encoded_text"]
+    expected = bags["head"].map(sure) * bags["tail"].map(sure)
+    np.testing.assert_allclose(shard["clarity"], expected, rtol=1e-5)

@@ -35,8 +35,14 @@ FACTS += [(row[0], "nationality", "france") for row in FRENCH]
 BACKGROUND = "We came later in the day to the city, and from then on took aspirin."
 
 
-def mentions_of(text, entities=ENTITIES, document="a.txt", references=True, tagged=None):
-    """Each mention's sentence, text and entity. `tagged` has a tagger's type for each name."""
+def mentions_of(*given, **options):
+    """Each mention's sentence, text and entity."""
+    found = linked(*given, **options)
+    return [(it.sentence, it.text[it.start : it.end], it.entity) for it in found.itertuples()]
+
+
+def linked(text, entities=ENTITIES, document="a.txt", references=True, tagged=None):
+    """MENTIONS. `tagged` has a tagger's type for each name, and it is surer of longer ones."""
     entities = pd.DataFrame(entities, columns=["id", "name", "aliases", "description"])
     entities = entities.assign(
         aliases=entities["aliases"].map(str.split), types=[[]] * len(entities)
@@ -45,7 +51,7 @@ def mentions_of(text, entities=ENTITIES, document="a.txt", references=True, tagg
     documents = PartitionedTable.of(corpus.assign(number=corpus.index))
     (sentences,) = split_sentences(documents, entities, "en")
     tags = [
-        (sentence, *found.span(), tagged[found[0]])
+        (sentence, *found.span(), tagged[found[0]], len(found[0]) / 20)
         for sentence, own in zip(sentences["sentence"], sentences["text"], strict=True)
         for found in (re.finditer("|".join(sorted(tagged, key=len)[::-1]), own) if tagged else ())
     ]
@@ -53,8 +59,7 @@ def mentions_of(text, entities=ENTITIES, document="a.txt", references=True, tagg
     facts, words = pd.DataFrame(FACTS, columns=FACT), ordinary_words(documents)
     linker = Linker(entities, facts, empty(RELATION_NAMES), words, tagger, references)
     found = linker(sentences, *documents, pd.DataFrame(tags, columns=TAGS.names))
-    found = found[found["document"] == document].merge(sentences[["sentence", "text"]])
-    return [(it.sentence, it.text[it.start : it.end], it.entity) for it in found.itertuples()]
+    return found[found["document"] == document].merge(sentences[["sentence", "text"]])
 
 
 def links(text, document="a.txt", references=True):
@@ -214,6 +219,12 @@ TAGGED |= dict.fromkeys(["Oss Mira", "Mira Ann Oss", "Mira A. Oss"], "person")
 )
 def test_a_tagger_adds_new_entities_and_says_where_names_end(text, expected):
     assert entities_in(text, ["Ulm", "Dorrim"], tagged=TAGGED) == expected
+
+
+def test_a_new_entity_is_as_sure_as_its_best_tag_and_a_known_one_is_sure():
+    text = "Mira Oss paints. She saw Werft. Oss is in Ulm."
+    found = linked(text, [("Ulm", "Ulm", "", "")], tagged=TAGGED)
+    assert found["confidence"].tolist() == pytest.approx([0.4, 0.4, 0.25, 0.4, 1])
 
 
 def test_initials_mean_the_bearer_that_the_document_has_named():

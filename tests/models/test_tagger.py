@@ -30,6 +30,23 @@ def test_the_best_labels_are_those_of_brute_force(seed):
     assert best_labels(scores, lengths).tolist() == expected
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_tags_confidence_is_the_chance_of_just_that_span(seed):
+    tokens = split_words(pd.Series(["a b c d", "e", "f g h"]))[1]
+    words = Words(np.arange(3), tokens, tokens, np.arange(8))
+    chances = np.random.default_rng(seed).dirichlet(np.ones(5), 8)
+    tags = words.tags(np.log(chances), ["x", "y"])
+    expected = []
+    for first, stop in words.spans(tags):
+        chance = chances[first, 1] + chances[first, 3]
+        for word in range(first + 1, stop):
+            chance *= chances[word, 2] + chances[word, 4]
+        ends = 1 if stop in (4, 5, 8) else 1 - chances[stop, 2] - chances[stop, 4]
+        expected.append(chance * ends)
+    assert expected
+    np.testing.assert_allclose(tags["confidence"], expected, rtol=1e-5)
+
+
 def test_padding_changes_no_score():
     torch.manual_seed(0)
     tagger, pieces = Tagger(torch.randn(9, 4), 2).eval(), torch.randint(9, (1, 8))
@@ -46,7 +63,7 @@ def test_the_kbs_names_join_the_teachers_and_bring_the_types_that_it_lacks(monke
     def tags(**types):
         names = {name.replace("_", " "): kind for name, kind in types.items()}
         rows = [(7, text.index(it), text.index(it) + len(it), kind) for it, kind in names.items()]
-        return pd.DataFrame(rows, columns=TAGS.names)
+        return pd.DataFrame(rows, columns=TAGS.names[:4])
 
     taught = tags(Ulm_Yards="organization", Orr="location")
     labels, kb_types, types = merge_labels(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from factmill.candidates.labels import bag_keys
 from factmill.candidates.passages import mentions_in
-from factmill.core.segments import Ints, bounds_of, ranges
+from factmill.core.segments import Floats, Ints, bounds_of, ranges
 from factmill.core.shards import Shard
 from factmill.corpus.tokens import Tokens
 from factmill.features.clarity import arrangements, clarity
@@ -36,7 +36,8 @@ def encode_text(
     - `pair` and `passage`: its bag's row in `pairs`, and its passage's id
     - `windows` [N, 4]: it reads `tokens[a:b]`, then `tokens[c:d]`, which is mostly empty
     - `spans` [N, 4] and `characters` [N, 4]: the two names in the window, and in the passage
-    - maybe `clarity` and `arrangement`: how plainly the passage can state anything of the two
+    - maybe `clarity` and `arrangement`: how plainly the passage can state anything of the two,
+      and how surely they are names
     """
     encode = partial(_encode, encoding.tokeniser(), encoding, pd.Index(bag_keys(pairs)))
     return TextShards(passages, mentions, bags, encode)
@@ -87,8 +88,19 @@ def _encode(
         shard["clarity"] = clarity(passages, encoding.closed_share)[text]
         shard["arrangement"] = arrangements(passages["text"], text, characters)
     if encoding.mention_types:
-        shard["marks"] = _marks(tokens, mentions_in(passages, mentions), encoding.mention_types)
+        mentions = mentions_in(passages, mentions)
+        shard["marks"] = _marks(tokens, mentions, encoding.mention_types)
+        shard["clarity"] = shard.get("clarity", 1) * _confidence(mentions, text, characters)
     return shard
+
+
+def _confidence(mentions: pd.DataFrame, text: Ints, characters: Ints) -> Floats:
+    """How surely both of each row's mentions are names."""
+    starts = pd.Series(mentions["row"].to_numpy(np.int64) << 32 | mentions["start"].to_numpy())
+    by_start = mentions["confidence"].groupby(starts).max()
+    ends = by_start.index.searchsorted(text[:, None] << 32 | characters[:, ::2])
+    both: Floats = by_start.to_numpy(np.float32)[ends].prod(axis=1)
+    return both
 
 
 def _marks(tokens: Tokens, mentions: pd.DataFrame, types: list[str]) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from factmill.core.artifact import Artifact
-from factmill.core.segments import Ints, bounds_of
+from factmill.core.segments import Floats, Ints, bounds_of
 from factmill.corpus.sentences import document_number
 from factmill.kb.names import wanted_relations
 from factmill.kb.neighbours import Neighbours
@@ -25,7 +25,7 @@ from factmill.mentions.references import (
     with_abbreviations,
 )
 from factmill.mentions.values import find_values
-from factmill.tables import MENTIONS
+from factmill.tables import MENTIONS, NEW
 
 
 class Linker:
@@ -68,14 +68,21 @@ class Linker:
             shifts += [int(bounds[first])] * len(mentions)
         table = pd.DataFrame(found, columns=list(Mention._fields))
         start, end = (table[it].to_numpy(np.int64) for it in ("start", "end"))
-        row = bounds.searchsorted(start + shifts, side="right") - 1
-        shift = np.array(shifts, np.int64) - bounds[row]
-        return table.astype(dict.fromkeys(Mention._fields[2:], "str")).assign(
+        offsets = start + np.array(shifts, np.int64)
+        row = bounds.searchsorted(offsets, side="right") - 1
+        shift = offsets - start - bounds[row]
+        table = table.astype(dict.fromkeys(Mention._fields[2:], "str")).assign(
             sentence=prose["sentence"].to_numpy()[row],
             document=prose["document"].array.take(row),
             start=start + shift,
             end=end + shift,
-        )[list(MENTIONS.names)]
+            confidence=np.float32(1),
+        )
+        is_new = table["entity"].str.startswith(NEW).to_numpy(bool)
+        new = table[is_new].assign(confidence=tags_from.confidence(offsets[is_new]))
+        surest = new.groupby(["document", "entity"])["confidence"].transform("max")
+        table.loc[is_new, "confidence"] = surest.fillna(1)
+        return table[list(MENTIONS.names)]
 
     def _mentions(self, text: str, headings: list[str], tags: list[Tag] | None) -> list[Mention]:
         names = DocumentNames(text, self._gazetteer, self._neighbours, tags)
@@ -120,10 +127,17 @@ class _TagsByOffset:
         shift = bounds[sentences.searchsorted(tags["sentence"])]
         self._spans = tags[["start", "end"]].to_numpy(np.int64) + shift[:, None]
         self._starts, self._types = self._spans[:, 0].copy(), tags["type"].tolist()
+        self._confidences = tags["confidence"].to_numpy(np.float32)
 
     def __call__(self, start: int, length: int) -> list[Tag]:
         own = slice(*self._starts.searchsorted([start, start + length]))
         return list(map(Tag, *(self._spans[own] - start).T.tolist(), self._types[own]))
+
+    def confidence(self, offsets: Ints) -> Floats:
+        """That of the tag around each of the `offsets`; NaN where there is none."""
+        at = self._starts.searchsorted(offsets, side="right") - 1
+        is_inside = offsets < np.append(self._spans[:, 1], 0)[at]
+        return np.append(self._confidences, np.float32(np.nan))[np.where(is_inside, at, -1)]
 
 
 def _tagger_types(entities: pd.DataFrame, kb_types: Mapping[str, str]) -> dict[str, str]:

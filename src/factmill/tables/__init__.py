@@ -69,16 +69,22 @@ SENTENCES = pa.schema(
 `text` is the document from `start` to `end`, on one line and without stray spaces.
 """
 
-TAGS = pa.schema({"sentence": _COUNT, "start": _OFFSET, "end": _OFFSET, "type": _TEXT})
-"""Partitioned. The spans of a sentence's `text` that a tagger takes for names, in order."""
+TAGS = pa.schema(
+    {"sentence": _COUNT, "start": _OFFSET, "end": _OFFSET, "type": _TEXT, "confidence": _SCORE}
+)
+"""Partitioned. The spans of a sentence's `text` that a tagger takes for names, in order.
+
+`confidence` is the chance that a name starts and ends just there.
+"""
 
 MENTIONS = pa.schema(
     {"document": _TEXT, "sentence": _COUNT, "start": _OFFSET, "end": _OFFSET}
-    | {"entity": _TEXT, "name": _TEXT, "kind": _TEXT, "type": _TEXT}
+    | {"entity": _TEXT, "name": _TEXT, "kind": _TEXT, "type": _TEXT, "confidence": _SCORE}
 )
 """Partitioned. Spans of a sentence's `text` in order, each with the `name` behind its link.
 
-`entity` is the id of one of the KB's, of a new one, or of a value. `type` is the tagger's.
+`entity` is the id of one of the KB's, of a new one, or of a value. `type` is the tagger's. A new
+entity has the `confidence` of its surest tag in the document, and any other has 1.
 """
 
 NEW_ENTITIES = pa.schema(

@@ -125,7 +125,7 @@ def test_attention_runs_once_for_each_relation(make_reader, output):
             logits = classifier((own @ queries[k]).softmax(dim=0) @ own)
             plain[bag, k] = logits[k].sigmoid() if output == "sigmoid" else logits.softmax(dim=0)[k]
     logits = classifier(sentences)
-    fast = reader.probabilities(RowLogits(logits, sentences @ queries.T, logits), BAG)
+    fast = reader.probabilities(RowLogits(logits, sentences @ queries.T, logits, logits), BAG)
     assert_same_values_and_gradients(fast, plain, [sentences, queries, classifier.weight])
 
 
@@ -142,7 +142,7 @@ def test_best_sentence_gives_each_relation_its_highest_probability(make_reader, 
 def test_certainty_gives_no_nan(make_reader, output):
     reader, _ = make_reader(output=output)
     logits = (torch.randn(len(BAG), 4).sign() * 1e4).requires_grad_()
-    probabilities = reader.probabilities(RowLogits(logits, logits, logits), BAG)
+    probabilities = reader.probabilities(RowLogits(*[logits] * 4), BAG)
     probabilities.sum().backward()
     assert probabilities.isfinite().all()
     assert logits.grad.isfinite().all()

@@ -22,6 +22,11 @@ class RowLogits(NamedTuple):
     """How much the sentence should count for each class, before the bag is normalised."""
     wording: Tensor
     """The logits that its wording gives, without the names and the types."""
+    salience: Tensor
+    """The logits that the places of the two entities give, without any words.
+
+    A reader that has no classifier for one of the last two gives `logits` in its place.
+    """
 
 
 def sum_by_bag(values: Tensor, bag: Tensor) -> Tensor:

@@ -21,6 +21,7 @@ from factmill.models.reader.dynamic import (
 )
 from factmill.models.reader.heads import HEADS, RowLogits, softmax_under_each_class, sum_by_bag
 from factmill.models.reader.passage import PassageEncoder
+from factmill.models.reader.salience import Salience
 from factmill.models.reader.transformer import PretrainedEncoder, Transformer
 from factmill.models.tensors import dropout, hide_some
 
@@ -40,6 +41,9 @@ ENCODERS: dict[str, Callable[[ReaderConfig], Convolution | PretrainedEncoder]] =
 
 class Reader(nn.Module):
     """Scores sentences for C classes: the R relations, then NA if the output is a softmax."""
+
+    salience_share: Tensor
+    """The weight of the salience's logits beside the others, which validation sets."""
 
     def __init__(self, config: ReaderConfig) -> None:
         super().__init__()
@@ -65,6 +69,10 @@ class Reader(nn.Module):
         judges_wording = options.wording and options.output == "sigmoid"
         self.wording = weights(dynamic=False) if judges_wording else None
         self.bias = two_layers(context_size, 256, len(levels)) if options.entity_bias else None
+        self.salience = None
+        if config.mention_types and options.output == "sigmoid":
+            self.salience = Salience(config.mention_types, len(levels))
+        self.register_buffer("salience_share", torch.zeros(()), persistent=bool(self.salience))
 
     @property
     def shares_windows(self) -> bool:
@@ -82,8 +90,9 @@ class Reader(nn.Module):
             words.mul_(0.5)
             if self.names:
                 self.names.weight.copy_(words)
-        for layer in filter(None, (self.classifier, self.wording)):
-            layer.static.bias[: self.relations] = torch.from_numpy(np.log(base_rates))
+        outputs = [it.static for it in (self.classifier, self.wording) if it]
+        for layer in outputs + ([self.salience.output] if self.salience else []):
+            layer.bias[: self.relations] = torch.from_numpy(np.log(base_rates))
 
     def forward(self, batch: Batch) -> RowLogits:
         """What each row's sentence says of its pair."""
@@ -98,7 +107,8 @@ class Reader(nn.Module):
         else:
             attention = logits if self.options.output == "sigmoid" else logits.log_softmax(dim=1)
         wording = self.wording(dropped, context) if self.wording else logits
-        return RowLogits(logits, attention, wording)
+        salience = self.salience(batch).float() if self.salience else logits
+        return RowLogits(logits, attention, wording, salience)
 
     def weigh(self, attention: Tensor, bag: Tensor) -> Tensor:
         """How much each sentence counts in its bag, for each column of `attention`."""
@@ -108,13 +118,14 @@ class Reader(nn.Module):
         """[B, R]: each relation's probability, with the bag weighed once for each."""
         weights = self.weigh(row_logits.attention, bag)
         if self.options.output == "sigmoid":
-            return sum_by_bag(weights * row_logits.logits, bag).sigmoid()
+            logits = row_logits.logits.lerp(row_logits.salience, self.salience_share)
+            return sum_by_bag(weights * logits, bag).sigmoid()
         return softmax_under_each_class(weights, row_logits.logits, bag)[:, : self.relations]
 
     def support(self, row_logits: RowLogits) -> Tensor:
         """[N, R]: each relation's probability from one sentence's wording."""
         if self.options.output == "sigmoid":
-            return row_logits.wording.sigmoid()
+            return row_logits.wording.lerp(row_logits.salience, self.salience_share).sigmoid()
         return row_logits.wording.softmax(dim=1)[:, : self.relations]
 
     def _context(self, batch: Batch) -> Context:

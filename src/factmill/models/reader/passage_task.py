@@ -8,7 +8,7 @@ from factmill.core.segments import Floats, Ints, blocks, bounds_of, owners, rang
 from factmill.features.pairs import EncodedPairs
 from factmill.kb.rules import RuleSets
 from factmill.models.reader.network import Reader
-from factmill.models.reader.reading import read
+from factmill.models.reader.reading import row_logits
 from factmill.models.reader.task import ReaderTask
 from factmill.models.tensors import tensor
 from factmill.models.trainer import FEWEST_STEPS
@@ -17,6 +17,9 @@ from factmill.models.training_data import TrainingData
 CONSTRAINED_BAGS = 128
 """The constraint loss compares only a step's likeliest bags, as the others add next to nothing."""
 VALIDATION_TOKENS = 30_000
+SALIENCE_SHARES = (0.0, 0.15, 0.3, 0.45, 0.6)
+SALIENCE_DOUBT = 0.1
+"""A share must raise the AP by this times itself, over the root of the number of facts."""
 TELLING = 0.5
 """A passage whose facts weigh less than this is drawn that much less often."""
 
@@ -98,7 +101,10 @@ class PassageTask(ReaderTask):
         return (losses * tensor((self.scale * weights).astype(np.float32))).sum() + constraint
 
     def validate(self) -> float:
-        """The average precision in some of the passages with most validation pairs."""
+        """The average precision in some of the passages with most validation pairs.
+
+        It leaves the reader with the share of salience that gives the highest.
+        """
         checks = self.checks
         if not len(checks.pairs):
             return np.nan
@@ -107,8 +113,15 @@ class PassageTask(ReaderTask):
             chances / chances.mean().clip(min=1e-9), VALIDATION_TOKENS, np.random.default_rng(0)
         )
         bags, rows, sizes = checks.of(passages)
-        probabilities, _ = read(self.network, self.encoded, rows, sizes)
-        return self.data.average_precision(checks.pairs[bags], probabilities)
+        pairs, logits = checks.pairs[bags], row_logits(self.network, self.encoded, rows)
+
+        def with_share(share: float) -> float:
+            self.network.salience_share.fill_(share)
+            probabilities = self.network.probabilities(logits, tensor(owners(sizes)))
+            return self.data.average_precision(pairs, probabilities.cpu().numpy())
+
+        doubt = SALIENCE_DOUBT / np.sqrt(self.data.labels[pairs].sum() + 1)
+        return with_share(max(SALIENCE_SHARES, key=lambda it: with_share(it) - doubt * it))
 
     def _coverage(self) -> Floats:
         """How much of each passage the KB would know, against the usual one with a fact."""

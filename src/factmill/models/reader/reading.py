@@ -31,13 +31,19 @@ def read(reader: Reader, encoded: EncodedPairs, rows: Ints, sizes: Ints) -> tupl
     Returns each bag's probabilities [B, R], and how clearly each row's wording states each
     relation [N, R].
     """
+    logits = row_logits(reader, encoded, rows)
+    probabilities = reader.probabilities(logits, tensor(owners(sizes)))
+    return probabilities.cpu().numpy(), reader.support(logits).cpu().numpy()
+
+
+@torch.inference_mode()
+def row_logits(reader: Reader, encoded: EncodedPairs, rows: Ints) -> RowLogits:
+    """What the reader makes of each of the `rows`."""
     order, parts = _in_parts(reader, encoded, rows)
     with mixed_precision():
         pieces = [reader(Batch.of(encoded, it, shared=reader.shares_windows)) for it in parts]
     back = tensor(np.argsort(order))
-    logits = RowLogits(*(torch.cat(it).index_select(0, back) for it in zip(*pieces, strict=True)))
-    probabilities = reader.probabilities(logits, tensor(owners(sizes)))
-    return probabilities.cpu().numpy(), reader.support(logits).cpu().numpy()
+    return RowLogits(*(torch.cat(it).index_select(0, back) for it in zip(*pieces, strict=True)))
 
 
 def read_passages(reader: Reader, encoded: EncodedPairs, rows: Ints) -> Shard:

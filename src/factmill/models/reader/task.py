@@ -138,6 +138,8 @@ class ReaderTask:
         logits = [sum_by_bag(self.network.weigh(rows.attention, bag) * rows.logits, bag)]
         if self.network.wording:
             logits.append(sum_by_bag(selective_attention(rows.wording, bag) * rows.wording, bag))
+        if self.network.salience:
+            logits.append(sum_by_bag(rows.salience, bag) / bag.bincount()[:, None])
         return logits[0], unlabelled_loss(torch.stack(logits), labels, chances).sum(dim=(0, 2))
 
     def _softmax(self, rows: RowLogits, bag: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:

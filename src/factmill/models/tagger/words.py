@@ -75,12 +75,18 @@ class Words:
         first = np.flatnonzero(labels % 2)
         goes_on = np.append((labels > 0) & (labels % 2 == 0), False)
         last = np.flatnonzero((labels > 0) & ~goes_on[1:])
+        chances = np.exp(log_probabilities.astype(float))
+        opens, follows = chances[:, 1::2].sum(axis=1), np.append(chances[:, 2::2].sum(axis=1), 0)
+        follows[bounds_of(self.words.lengths)] = 0
+        runs = np.log(follows.clip(min=1e-9)).cumsum()
+        confidence = opens[first] * np.exp(runs[last] - runs[first]) * (1 - follows[last + 1])
         return pd.DataFrame(
             {
                 "sentence": self.sentences[owners(self.words.lengths)[first]],
                 "start": self.words.starts[first],
                 "end": self.words.ends[last],
                 "type": pd.Index(list(types), dtype="str")[labels[first] // 2],
+                "confidence": confidence.clip(0, 1).astype(np.float32),
             }
         )
 

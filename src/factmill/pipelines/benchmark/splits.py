@@ -42,7 +42,7 @@ def marked_mentions(rows: pd.DataFrame, passages: pd.DataFrame) -> pd.DataFrame:
     )
     mentions = mentions.drop_duplicates().sort_values(columns, ignore_index=True)
     document = passages["document"].array.take(mentions["sentence"].to_numpy())
-    return mentions.assign(document=document, name="", kind="marked", type="")
+    return mentions.assign(document=document, name="", kind="marked", type="", confidence=1.0)
 
 
 def count_splits(

@@ -72,8 +72,8 @@ def train_tagger(
         for name, start, end in gazetteer.find(text)
         if name.entities and not name.is_doubtful
     ]
-    found = pd.DataFrame(names, columns=[*TAGS.names, "name"]).astype({"type": "str"})
-    return train_student(sample, teacher, taught, found, epochs, seed)
+    found = pd.DataFrame(names, columns=["sentence", "start", "end", "type", "name"])
+    return train_student(sample, teacher, taught, found.astype({"type": "str"}), epochs, seed)
 
 
 def tag_sentences(sentences: PartitionedTable, tagger: Artifact) -> PartitionedTable:
