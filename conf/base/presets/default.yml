@@ -8,7 +8,7 @@ alignment:
 training:
   encoder: passage
   transformer: cross-encoder/nli-deberta-v3-xsmall
-  layers: 6
+  layers: 8
   max_length: 510
   margin: 510
   grouping: passage
@@ -17,7 +17,7 @@ training:
   mask_names: false
   profiles: false
   dropout: 0.1
-  epochs: 4
+  epochs: 5
   learning_rate: 0.001
   pretrained_rate: 0.00015
   average: true

@@ -130,7 +130,7 @@ def _parts(mention: Mention) -> list[tuple[str, str]]:
     words = name_key(mention.name).split("_")
     if mention.type == PERSON:
         parts = [words[:1], [words[0], words[-1]], *(words[at:] for at in range(1, len(words)))]
-        parts.append([words[0], *(it[0] for it in words[1:-1]), words[-1]])
+        parts.append([words[0], *(it[:1] for it in words[1:-1]), words[-1]])
     else:
         parts = [words[:at] for at in range(1, len(words)) if mention.type == ORGANIZATION]
     keys = [("_".join(part), mention.type) for part in parts if part != words and len(words) > 1]

@@ -98,7 +98,7 @@ class ReaderOptions(Schedule):
     """What the bags of a batch tend to share. With `passage`, one reader learns whole passages."""
     batch_tokens: PositiveInt = 600
     """With `grouping=passage`, the tokens in a step."""
-    epoch_tokens: PositiveInt = 400_000
+    epoch_tokens: PositiveInt = 300_000
     """With `grouping=passage`, the most tokens in an epoch."""
     label_frequency: Annotated[float, Field(gt=0, le=1)] = 1.0
     """The share of the stated facts that training expects to have labels in covered documents."""
