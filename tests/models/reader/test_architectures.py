@@ -55,6 +55,19 @@ def test_only_the_first_layers_are_kept(tiny_transformer, layers, kept):
     torch.testing.assert_close(encoder.pretrained(tokens)[0], expected)
 
 
+def test_fewer_buckets_change_nothing_within_32_tokens(tiny_transformer, tmp_path):
+    relative = {"relative_attention": True, "position_buckets": 256, "pos_att_type": ["p2c", "c2p"]}
+    config = transformers.DebertaV2Config(vocab_size=15, initializer_range=1.0, **BERT | relative)
+    published = transformers.DebertaV2Model(config).eval()
+    for part in (published, transformers.AutoTokenizer.from_pretrained(tiny_transformer)):
+        part.save_pretrained(tmp_path)
+    encoder = Transformer(Pretrained.of(str(tmp_path), 128).config)
+    encoder.start_from(str(tmp_path))
+    assert len(encoder.pretrained.encoder.rel_embeddings.weight) == 128
+    tokens = torch.randint(15, (2, 33))
+    torch.testing.assert_close(encoder.pretrained(tokens)[0], published(tokens)[0])
+
+
 def test_windows_longer_than_a_transformer_reads_are_refused(tiny_transformer):
     with pytest.raises(FactmillError, match="reads 510 tokens at most"):
         Pretrained.of(str(tiny_transformer), 511)

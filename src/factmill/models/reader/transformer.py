@@ -7,9 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from factmill.core.hub import from_hub, transformers
+from factmill.corpus.subwords import POSITION_BUCKETS
 from factmill.models.reader.batch import Batch
 
 _WINDOWS_AT_ONCE = 8
+_DISTANCES = "encoder.rel_embeddings.weight"
 
 
 class PretrainedEncoder(nn.Module):
@@ -34,9 +36,12 @@ class PretrainedEncoder(nn.Module):
         return self
 
     def start_from(self, name: str) -> None:
-        """Take the published weights of the layers that are kept."""
-        published = _encoder(from_hub("AutoModel", name)).state_dict()
-        self.pretrained.load_state_dict({it: published[it] for it in self.pretrained.state_dict()})
+        """Take the published weights of the layers and the distances that are kept."""
+        published = _encoder(from_hub("AutoModel", name))
+        weights = published.state_dict()
+        if getattr(published.config, "position_buckets", 0) > POSITION_BUCKETS:
+            weights[_DISTANCES] = weights[_DISTANCES][_kept_buckets(published.encoder)]
+        self.pretrained.load_state_dict({it: weights[it] for it in self.pretrained.state_dict()})
 
 
 class Transformer(PretrainedEncoder):
@@ -77,6 +82,20 @@ class Transformer(PretrainedEncoder):
 def _encoder(model: Any) -> Any:
     """The model without its decoder, if it has one as T5 and BART do."""
     return model.get_encoder() if hasattr(model, "decoder") else model
+
+
+def _kept_buckets(encoder: Any) -> Tensor:
+    """For each of the fewer buckets, the published one of a distance that falls in it."""
+    from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
+    farthest = encoder.max_relative_positions
+    distances = torch.arange(1 - farthest, farthest)
+    kept, published = (
+        make_log_bucket_position(distances, count, farthest).long() + count
+        for count in (POSITION_BUCKETS, encoder.position_buckets)
+    )
+    rows: Tensor = published[torch.searchsorted(kept, torch.arange(2 * POSITION_BUCKETS))]
+    return rows
 
 
 def _mean(states: Tensor, spans: Tensor) -> Tensor:
