@@ -10,6 +10,7 @@ import pytest
 from filelock import FileLock
 
 from factmill.api import Model
+from factmill.runs.parameters import Request
 from factmill.tables import FACT
 
 GIVEN = ["Anna", "David", "Elena", "Marco", "Sara", "Tomas", "Nina", "Peter"]
@@ -102,7 +103,7 @@ def test_the_model_reads_a_new_text_alike_alone_and_among_others(job):
     assert model.predict(["", "nothing here"]).empty
 
 
-def test_text_in_another_language_gets_the_preset_that_needs_no_english(mill, tmp_path):
+def test_text_in_another_language_gets_a_multilingual_encoder_and_no_tagger(mill, tmp_path):
     (tmp_path / "news.txt").write_text("东方航空收购了上海航空。")
     (tmp_path / "kb.csv").write_text("head,relation,tail\n东方航空,收购,上海航空")
     given = {
@@ -111,7 +112,10 @@ def test_text_in_another_language_gets_the_preset_that_needs_no_english(mill, tm
         "workdir": tmp_path / "work",
     }
     code, said = mill("--pipelines", "ingestion,mentions", **given)
-    assert (code, "`preset=fast`" in said) == (0, True), said
+    assert (code, "not in English" in said) == (0, True), said
+    options = Request.of({"workdir": given["workdir"]}).options
+    assert "multilingual" in options.training.transformer
+    assert (options.training.encoder, options.mentions.new_entities) == ("passage", False)
     assert (
         pd.read_parquet(tmp_path / "work/03_primary/mentions.parquet")["kind"].tolist()
         == ["name"] * 2

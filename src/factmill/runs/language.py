@@ -9,6 +9,12 @@ from factmill.core.errors import FactmillError
 from factmill.datasets.inputs.corpus import Corpus
 from factmill.datasets.inputs.source import File
 
+MULTILINGUAL = {
+    "training": {"transformer": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+    "mentions": {"new_entities": False},
+}
+"""What a work folder gets if its text is in another language."""
+
 SAMPLE_CHARACTERS = 100_000
 ENGLISH_SHARE = 0.04
 """These words make up a fifth of English prose, and under half this share of other languages."""

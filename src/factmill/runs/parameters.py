@@ -15,13 +15,13 @@ from factmill.datasets.files import JsonDataset
 from factmill.datasets.stored.model import MODEL_FOLDER
 from factmill.pipeline_registry import MAIN_JOB
 from factmill.runs.folder import WorkFolder
-from factmill.runs.language import has_english_text
+from factmill.runs.language import MULTILINGUAL, has_english_text
 
 logger = logging.getLogger(__name__)
 
 _NOT_ENGLISH = (
-    "The text is not in English, which the default's models read, so this folder gets "
-    "`preset=fast`. docs/methods/model.md names models for other languages."
+    "The text is not in English, so this folder gets a multilingual encoder, and no tagger of new "
+    "entities. docs/methods/model.md tells how to give it one."
 )
 _THIS_RUN_ONLY = {"workdir", "force", "scheduler"}
 _INPUTS = set(Inputs.model_fields)
@@ -64,7 +64,7 @@ class Request:
         options = resolve(overlay(_model_settings(merged), merged) | implied)
         if _is_preset_open(merged, given) and not has_english_text(options):
             logger.warning(_NOT_ENGLISH)
-            merged["preset"] = "fast"
+            merged = overlay(MULTILINGUAL, merged)
             options = resolve(merged | implied)
         remembered = {name: merged[name] for name in sorted(merged.keys() - _THIS_RUN_ONLY)}
         return cls(folder, kind, remembered, options)
