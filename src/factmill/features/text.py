@@ -96,10 +96,9 @@ def _encode(
 
 def _confidence(mentions: pd.DataFrame, text: Ints, characters: Ints) -> Floats:
     """How surely both of each row's mentions are names."""
-    starts = pd.Series(mentions["row"].to_numpy(np.int64) << 32 | mentions["start"].to_numpy())
-    by_start = mentions["confidence"].groupby(starts).max()
-    ends = by_start.index.searchsorted(text[:, None] << 32 | characters[:, ::2])
-    both: Floats = by_start.to_numpy(np.float32)[ends].prod(axis=1)
+    starts = mentions["row"].to_numpy(np.int64) << 32 | mentions["start"].to_numpy()
+    ends = starts.searchsorted(text[:, None] << 32 | characters[:, ::2])
+    both: Floats = mentions["confidence"].to_numpy(np.float32)[ends].prod(axis=1)
     return both
 
 
